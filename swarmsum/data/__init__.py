@@ -1,0 +1,1 @@
+"""Examples: reading, storing and tokenizing them."""

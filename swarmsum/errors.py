@@ -1,0 +1,23 @@
+"""What swarmsum raises when the user, not the program, has something to mend."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class UserError(ValueError):
+    """A mistake in a file, a flag or an argument. The message says where, and how to mend it."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> str:
+    """Words a complaint about an unknown name, suggesting the nearest known one."""
+    names = list(known)
+    nearest = difflib.get_close_matches(str(name).lower(), names, n=1)
+    if nearest:
+        return f"unknown {kind} {name!r}; did you mean {nearest[0]!r}?"
+    return f"unknown {kind} {name!r}; choose from: {', '.join(names) or '(none)'}"
+
+
+def missing_extra(feature: str, extra: str) -> UserError:
+    return UserError(
+        f"{feature} needs the {extra!r} extra: in swarmsum's folder, run pip install '.[{extra}]'"
+    )

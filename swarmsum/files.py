@@ -1,0 +1,98 @@
+"""Reading text, and writing so that a crash leaves either the old content or all of the new."""
+
+import gzip
+import json
+import os
+import shutil
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import platformdirs
+
+from swarmsum.errors import UserError
+
+PARTIAL = ".partial-"
+
+
+def cache_folder(kind: str) -> Path:
+    root = os.environ.get("SWARMSUM_CACHE") or platformdirs.user_cache_dir("swarmsum")
+    folder = Path(root).absolute() / kind
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
+    """Opens UTF-8 text, gzipped if the name says so."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig", newline=newline) as stream:
+            yield stream
+    except UnicodeDecodeError:
+        raise UserError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UserError(f"{path}: the gzip file is damaged ({error}); get it again") from None
+
+
+def partial_path(target: Path) -> Path:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    return target.with_name(f"{PARTIAL}{uuid.uuid4().hex}")
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def publish(partial: Path, target: Path) -> None:
+    """Gives a finished file or folder its name, once its content is on disk."""
+    for file in partial.rglob("*") if partial.is_dir() else [partial]:
+        if file.is_file():
+            with file.open("rb+") as stream:
+                os.fsync(stream.fileno())
+    if not target.is_dir() or not partial.is_dir():
+        partial.replace(target)
+        return
+    # A rename can't replace a folder.
+    previous = target.rename(partial_path(target))
+    partial.rename(target)
+    remove(previous)
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """Yields a path at which to make a file or folder, which then takes the target's place."""
+    partial = partial_path(target)
+    try:
+        yield partial
+        publish(partial, target)
+    finally:
+        remove(partial)
+
+
+def write_json(path: Path, content: Any) -> None:
+    with atomic(path) as partial:
+        partial.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", "utf-8")
+
+
+def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
+    """Reads the JSON file that marks a folder as a run or a model."""
+    if not path.is_file():
+        raise UserError(f"{path.parent} is not a swarmsum {kind}: it has no {path.name}")
+    try:
+        content = json.loads(path.read_bytes())
+        newer = content["format"] > version
+    except (ValueError, KeyError, TypeError):
+        raise UserError(f"{path} is damaged, or was not written by swarmsum") from None
+    if newer:
+        raise UserError(
+            f"{path}: this {kind} has format {content['format']}, and this swarmsum reads up to "
+            f"{version}; upgrade swarmsum"
+        )
+    return content

@@ -1,0 +1,1 @@
+"""The summarizers, their training and their decoding."""

@@ -1,0 +1,99 @@
+"""What a summarizer is: settings, a default search space, and fit, summarize, save and load."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from swarmsum.data.example import Example
+from swarmsum.data.profile import Profile
+from swarmsum.data.store import Split
+
+Stage = Literal["prepare", "train", "decode"]
+Precision = Literal["fp32", "bf16"]
+Verdict = Literal["continue", "stop"]
+
+
+def setting(default: Any, stage: Stage, description: str, **bounds: Any) -> Any:
+    """Declares a setting. Trials that differ only in `decode` settings share trained weights."""
+    return Field(default, description=description, json_schema_extra={"stage": stage}, **bounds)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    @classmethod
+    def stage_of(cls, name: str) -> Stage:
+        extra: Any = cls.model_fields[name].json_schema_extra
+        return extra["stage"] if extra else "train"
+
+    @classmethod
+    def before_decoding(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """The values on which the trained weights depend."""
+        return {name: value for name, value in values.items() if cls.stage_of(name) != "decode"}
+
+
+@dataclass(frozen=True)
+class Context:
+    """All that training may know of where it runs."""
+
+    device: str = "cpu"
+    threads: int = 1
+    precision: Precision = "fp32"
+    seed: int = 0
+    checkpoints: Path | None = None
+    """An empty folder for files that the training needs only while it runs."""
+    report: Callable[[float, Mapping[str, float]], Verdict] = lambda fraction, scores: "continue"
+    """Call it often, with the share of training done and any losses; return if it says "stop".
+    It may call `summarize` to score the model as it stands."""
+
+
+class Diverged(ArithmeticError):
+    """Training produced numbers that are no longer finite."""
+
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+
+class Summarizer(ABC, Generic[SettingsT]):
+    settings_class: ClassVar[type[Settings]]
+
+    def __init__(self, settings: SettingsT, context: Context) -> None:
+        self.settings = settings
+        self.context = context
+
+    @classmethod
+    def defaults(cls, profile: Profile) -> dict[str, Any]:
+        """Defaults that follow the training data. They replace the settings class's own."""
+        return {}
+
+    @classmethod
+    @abstractmethod
+    def default_space(cls, profile: Profile) -> dict[str, Any]:
+        """What a study searches unless told otherwise, in the study file's form."""
+
+    @classmethod
+    def constraints(cls) -> list[str]:
+        """Comparisons between settings that every trial must satisfy."""
+        return []
+
+    @abstractmethod
+    def fit(self, train: Split) -> None: ...
+
+    @abstractmethod
+    def summarize(self, examples: Sequence[Example]) -> list[str]:
+        """One summary for each example, with one sentence a line."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Writes what `fit` learned into an existing folder, without pickle."""
+
+    @abstractmethod
+    def load(self, folder: Path) -> None:
+        """Takes the place of `fit`, from what `save` wrote."""
+
+    def parameter_count(self) -> int:
+        return 0

@@ -1,0 +1,1 @@
+"""Other libraries' optimizers, behind the same encoding, direction and resume handling."""

@@ -1,0 +1,1 @@
+"""Swarm rules: plain NumPy over the unit cube, one paper a file."""
