@@ -16,6 +16,7 @@ import platformdirs
 from swarmsum.errors import UserError
 
 PARTIAL = ".partial-"
+STANDARD_INPUT = Path("-")
 
 
 def cache_folder(kind: str) -> Path:
@@ -30,7 +31,8 @@ def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
     """Opens UTF-8 text, gzipped if the name says so."""
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig", newline=newline) as stream:
+        file = os.dup(0) if path == STANDARD_INPUT else path
+        with opener(file, "rt", encoding="utf-8-sig", newline=newline) as stream:
             yield stream
     except UnicodeDecodeError:
         raise UserError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None

@@ -209,7 +209,9 @@ class Space:
         known = [*dimensions, *self.fixed]
         for constraint in self.constraints:
             for name in set(constraint.names) - set(known):
-                raise UserError(f"constraint {constraint.text!r}: {unknown('setting', name, known)}")
+                raise UserError(
+                    f"constraint {constraint.text!r}: {unknown('setting', name, known)}"
+                )
             if not constraint.holds(self.fixed):
                 raise UserError(f"the fixed values break the constraint {constraint.text!r}")
         for name, dimension in dimensions.items():
@@ -233,6 +235,18 @@ class Space:
             parent in values and values[parent] in wanted
             for parent, wanted in self.dimensions[name].when.items()
         )
+
+    def without_unreachable(self) -> Space:
+        """This space without the dimensions that a fixed value switches off for good."""
+        kept: dict[str, Dimension] = {}
+        for name, dimension in self.dimensions.items():
+            if all(
+                parent in kept or self.fixed.get(parent, ...) in wanted
+                for parent, wanted in dimension.when.items()
+            ):
+                kept[name] = dimension
+        known = kept.keys() | self.fixed.keys()
+        return Space(kept, self.fixed, [c.text for c in self.constraints if known >= {*c.names}])
 
     def allows(self, values: Mapping[str, Any]) -> bool:
         return all(constraint.holds({**self.fixed, **values}) for constraint in self.constraints)

@@ -84,6 +84,8 @@ def _prepare(examples: Iterable[Example], folder: Path) -> None:
     usual = {form.lower(): form for form, _ in reversed(form_counts.most_common())}
     words = list(ids)
     Vocabulary([usual.get(words[old], words[old]) for old in order]).save(folder / "words.json")
-    np.save(folder / "tokens.npy", order.argsort().astype(np.int32)[np.frombuffer(tokens, np.int32)])
+    np.save(
+        folder / "tokens.npy", order.argsort().astype(np.int32)[np.frombuffer(tokens, np.int32)]
+    )
     np.save(folder / "offsets.npy", np.array(offsets))
     np.save(folder / "example_counts.npy", counts[order])

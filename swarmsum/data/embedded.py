@@ -17,7 +17,9 @@ def read_aclsum(split: str) -> Iterator[Record]:
     their_name: Any = "val" if split == "validation" else split
     for paper in ACLSum(their_name):
         # Its sources are tokenized and its summaries aren't.
-        sections = {name: "\n\n".join(map(tidy_spacing, paper.sentences[name])) for name in SECTIONS}
+        sections = {
+            name: "\n\n".join(map(tidy_spacing, paper.sentences[name])) for name in SECTIONS
+        }
         summary = "\n".join(paper.summaries[aspect] for aspect in _ASPECTS)
         row = {"id": paper.id, "title": paper.title, **sections, "summary": summary}
         yield f"{NAME}, paper {paper.id}", row

@@ -11,7 +11,11 @@ from swarmsum.data.example import Example
 from swarmsum.data.records import Record, format_of, read_records
 from swarmsum.errors import UserError, unknown
 
-SPLITS = {"train": ("train",), "validation": ("val", "valid", "validation", "dev"), "test": ("test",)}
+SPLITS = {
+    "train": ("train",),
+    "validation": ("val", "valid", "validation", "dev"),
+    "test": ("test",),
+}
 MAX_CHARACTERS = 2_000_000
 
 
@@ -35,8 +39,23 @@ def split_file(folder: Path, split: str) -> Path | None:
     return found[0] if found else None
 
 
-def has_split(data: str, split: str) -> bool:
-    return data == embedded.NAME or split_file(Path(data), split) is not None
+def is_named(data: str) -> bool:
+    return data == embedded.NAME
+
+
+def is_split_data(data: str) -> bool:
+    return is_named(data) or Path(data).is_dir()
+
+
+def has_split(data: str, split: str, required: bool) -> bool:
+    """True also if a required split is absent, so that reading it says what to add."""
+    if Path(data).is_file() and split != "train" and required:
+        raise UserError(
+            f"{data}: a study needs a folder with train.jsonl and val.jsonl, not one file"
+        )
+    return (
+        required or is_named(data) or (is_split_data(data) and bool(split_file(Path(data), split)))
+    )
 
 
 def read_split(data: str, split: str) -> Iterator[Record]:
@@ -114,7 +133,9 @@ def complete_examples(placed: Iterable[tuple[str, Example]]) -> Iterator[Example
         else:
             skipped.append(place)
     if not kept:
-        raise UserError(f"{skipped[0]}: neither this row nor any other has a source and a 'summary'")
+        raise UserError(
+            f"{skipped[0]}: neither this row nor any other has a source and a 'summary'"
+        )
     if skipped:
         places = "; ".join(skipped[:3]) + ("; ..." if len(skipped) > 3 else "")
         warnings.warn(

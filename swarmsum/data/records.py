@@ -19,12 +19,22 @@ def format_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def is_tabular(path: Path) -> bool:
+    """Also for tables that can't be read yet, so that they aren't taken for plain text."""
+    return format_of(path) in (*_READERS, ".json", ".tsv", ".parquet", ".xlsx")
+
+
+def read_lines(path: Path) -> Iterator[Record]:
+    with open_text(path) as lines:
+        for number, line in enumerate(lines, 1):
+            yield f"{path}, line {number}", {"source": line}
+
+
 def read_records(path: Path) -> Iterator[Record]:
     """Column names come back in lower case."""
-    readers = {".jsonl": _read_json_lines, ".ndjson": _read_json_lines, ".csv": _read_csv}
-    if format_of(path) not in readers:
+    if format_of(path) not in _READERS:
         raise UserError(f"{path}: can't read this kind of file; use JSON Lines (.jsonl) or CSV")
-    for line, row in readers[format_of(path)](path):
+    for line, row in _READERS[format_of(path)](path):
         place = f"{path}, line {line}"
         named = {name.strip().lower(): value for name, value in row.items()}
         if len(named) < len(row):
@@ -67,6 +77,9 @@ def _read_csv(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             ) from None
 
 
+_READERS = {".jsonl": _read_json_lines, ".ndjson": _read_json_lines, ".csv": _read_csv}
+
+
 def _to_cell(value: Any) -> Any:
     risky = isinstance(value, str) and value.lstrip("'").startswith(_FORMULA_STARTS)
     return f"'{value}" if risky else value
@@ -77,7 +90,9 @@ def _from_cell(cell: str) -> str:
     return cell.removeprefix("'") if cell.lstrip("'").startswith(_FORMULA_STARTS) else cell
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, inputs: Iterable[str] = ()) -> None:
+    if any(path.resolve() == Path(each).resolve() for each in inputs):
+        raise UserError(f"{path} is also the input, and would be lost; choose another --out")
     if path.suffix.lower() not in (".csv", ".jsonl") or path.is_dir():
         raise UserError(f"{path}: name a file that ends in .csv or .jsonl")
 

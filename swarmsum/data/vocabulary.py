@@ -23,7 +23,9 @@ class Vocabulary:
         """Unknown words are numbered on from the vocabulary's end, so that they can be copied."""
         unknown: dict[str, int] = {}
         return [
-            self._ids[word] if word in self._ids else unknown.setdefault(word, len(self) + len(unknown))
+            self._ids[word]
+            if word in self._ids
+            else unknown.setdefault(word, len(self) + len(unknown))
             for word in map(str.lower, tokens)
         ]
 

@@ -60,19 +60,21 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 
 class Summarizer(ABC, Generic[SettingsT]):
     settings_class: ClassVar[type[Settings]]
+    uses_device: ClassVar[bool] = False
+    """Whether it computes on the context's device, in its precision."""
 
     def __init__(self, settings: SettingsT, context: Context) -> None:
         self.settings = settings
         self.context = context
 
     @classmethod
-    def defaults(cls, profile: Profile) -> dict[str, Any]:
-        """Defaults that follow the training data. They replace the settings class's own."""
+    def defaults(cls, profile: Profile, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Defaults that follow the training data, and the values that the study has `given`."""
         return {}
 
     @classmethod
     @abstractmethod
-    def default_space(cls, profile: Profile) -> dict[str, Any]:
+    def default_space(cls, profile: Profile, given: Mapping[str, Any]) -> dict[str, Any]:
         """What a study searches unless told otherwise, in the study file's form."""
 
     @classmethod

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -32,11 +32,11 @@ class Baseline(Summarizer[BaselineSettings]):
     def pick(self, sentences: list[str], example: Example) -> list[str]: ...
 
     @classmethod
-    def defaults(cls, profile: Profile) -> dict[str, Any]:
+    def defaults(cls, profile: Profile, given: Mapping[str, Any]) -> dict[str, Any]:
         return {"sentences": profile.summary_sentences}
 
     @classmethod
-    def default_space(cls, profile: Profile) -> dict[str, Any]:
+    def default_space(cls, profile: Profile, given: Mapping[str, Any]) -> dict[str, Any]:
         return {"sentences": {"low": 1, "high": 2 * profile.summary_sentences}}
 
     def summarize(self, examples: Sequence[Example]) -> list[str]:
@@ -68,7 +68,9 @@ class Oracle(Baseline):
 
     def pick(self, sentences: list[str], example: Example) -> list[str]:
         if not example.references:
-            raise UserError("oracle picks sentences by the reference, so it needs data that has one")
+            raise UserError(
+                "oracle picks sentences by the reference, so it needs data that has one"
+            )
         reference = _words(example.references[0])
         unigrams, bigrams = Counter(reference), Counter(pairwise(reference))
         words = [_words(sentence) for sentence in sentences]

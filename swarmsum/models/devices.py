@@ -1,5 +1,6 @@
 """Which device and precision to compute with."""
 
+import platform
 import re
 
 from swarmsum.errors import UserError
@@ -33,8 +34,8 @@ def fastest_precision(device: str) -> Precision:
 
 
 def describe_device(device: str) -> str:
+    if device == "cpu":
+        return f"cpu ({platform.processor() or platform.machine()})"
     import torch
 
-    if device == "cpu":
-        return f"cpu ({torch.backends.cpu.get_cpu_capability()})"
     return torch.cuda.get_device_name(device)

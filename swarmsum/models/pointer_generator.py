@@ -1,5 +1,6 @@
 """See et al.'s pointer-generator (2017), with dot-product attention."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from swarmsum.data.profile import Profile
@@ -14,8 +15,8 @@ class PointerGenerator(NeuralSummarizer[RecurrentSettings]):
         return RecurrentNetwork(self.settings, vocabulary_size)
 
     @classmethod
-    def default_space(cls, profile: Profile) -> dict[str, Any]:
-        typical = profile.summary_tokens
+    def default_space(cls, profile: Profile, given: Mapping[str, Any]) -> dict[str, Any]:
+        typical = cls.typical_length(profile, given)
         return {
             "learning_rate": {"low": 1e-3, "high": 2e-2, "log": True},
             "hidden_size": [48, 64, 96, 128],
@@ -24,7 +25,3 @@ class PointerGenerator(NeuralSummarizer[RecurrentSettings]):
             "beam_size": [1, 2, 4],
             "min_length": {"low": round(0.7 * typical), "high": round(1.2 * typical)},
         }
-
-    @classmethod
-    def constraints(cls) -> list[str]:
-        return ["min_length <= max_length"]

@@ -39,7 +39,8 @@ class GaussianProcess:
         self._trends = self._basis(x) @ self._basis(x).T
         self._centre = np.log([prior.length] * count + [prior.trend, prior.signal, prior.noise])
         self._spread = np.array(
-            [prior.length_spread] * count + [prior.signal_spread, prior.signal_spread, prior.noise_spread]
+            [prior.length_spread] * count
+            + [prior.signal_spread, prior.signal_spread, prior.noise_spread]
         )
         bounds = np.log([(0.03, 100.0)] * count + [(1e-4, 50.0), (0.002, 50.0), (1e-6, 2.0)])
         fitted = minimize(
@@ -72,7 +73,11 @@ class GaussianProcess:
         gradient = np.concatenate(
             [
                 np.bincount(self._groups, by_column),
-                [0.5 * trend * np.vdot(outer, self._trends), 0.5 * np.vdot(outer, covariance), 0.5 * noise * outer.trace()],
+                [
+                    0.5 * trend * np.vdot(outer, self._trends),
+                    0.5 * np.vdot(outer, covariance),
+                    0.5 * noise * outer.trace(),
+                ],
             ]
         )
         surprise = (logs - self._centre) / self._spread
@@ -83,7 +88,11 @@ class GaussianProcess:
         """The mean and variance of the noiseless function."""
         cross = self._kernel(x, self._x)
         explained = cross @ self._root_inverse.T
-        variance = self.signal + self.trend * (self._basis(x) ** 2).sum(axis=1) - np.einsum("ij,ij->i", explained, explained)
+        variance = (
+            self.signal
+            + self.trend * (self._basis(x) ** 2).sum(axis=1)
+            - np.einsum("ij,ij->i", explained, explained)
+        )
         return self._mean + cross @ self._alpha, np.maximum(variance, 1e-12)
 
     def believe(self, x: np.ndarray) -> None:
@@ -96,7 +105,10 @@ class GaussianProcess:
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         lengths = self.lengths[self._groups]
         r = _distances(a / lengths, b / lengths)
-        return self.signal * np.exp(-r) * (1 + r + r * r / 3) + self.trend * self._basis(a) @ self._basis(b).T
+        return (
+            self.signal * np.exp(-r) * (1 + r + r * r / 3)
+            + self.trend * self._basis(a) @ self._basis(b).T
+        )
 
     def _basis(self, x):
         return np.hstack([2 * x, self._curve * (4 * x * x - 0.5)]) / np.sqrt(x.shape[1])

@@ -9,8 +9,33 @@ from swarmsum.optimizers.gaussian_process import GaussianProcess, Prior
 from swarmsum.optimizers.history import History
 
 MAX_POINTS = 200
-K = dict(warp="yj", length=0.5, ls=1.0, noise=0.02, ns=2.0, plateau=True, doubt=0.1, inc="mean", ss=1.0,
-         greedy=0.0, bad=0.0, stretch=1, explore=1.0, flen=1.0, fnoise=0.3, lam=1.0, trend=1e-3, curve=1.0, signal=1.0, near=0.0, npow=2, fw=1.0, hole=None, ftrend=1e-3, pess=0.0)
+K = dict(
+    warp="yj",
+    length=0.5,
+    ls=1.0,
+    noise=0.02,
+    ns=2.0,
+    plateau=True,
+    doubt=0.1,
+    inc="mean",
+    ss=1.0,
+    greedy=0.0,
+    bad=0.0,
+    stretch=1,
+    explore=1.0,
+    flen=1.0,
+    fnoise=0.3,
+    lam=1.0,
+    trend=1e-3,
+    curve=1.0,
+    signal=1.0,
+    near=0.0,
+    npow=2,
+    fw=1.0,
+    hole=None,
+    ftrend=1e-3,
+    pess=0.0,
+)
 
 
 class Surrogate:
@@ -27,18 +52,29 @@ class Surrogate:
         usable = ~np.isnan(cost)
         if K["plateau"]:
             usable &= ~_is_penalty(cost)
-        if K['hole'] is not None:
-            cost = np.where(usable, cost, np.quantile(cost[usable], K['hole'])); usable[:] = True
+        if K["hole"] is not None:
+            cost = np.where(usable, cost, np.quantile(cost[usable], K["hole"]))
+            usable[:] = True
         length = K["length"] * np.sqrt(cube.size)
 
         rows = _sample(np.flatnonzero(usable), cost, rng)
         y = _warp(cost[rows])
         doubt = history.pruned[rows] * K["doubt"] + K["bad"] * np.maximum(y, 0) ** 2
-        self._quality = GaussianProcess(x[rows], y, groups, doubt, Prior(length, K["ls"], K["noise"], K["ns"], K["ss"], K["trend"], K["curve"], K["signal"]))
+        self._quality = GaussianProcess(
+            x[rows],
+            y,
+            groups,
+            doubt,
+            Prior(
+                length, K["ls"], K["noise"], K["ns"], K["ss"], K["trend"], K["curve"], K["signal"]
+            ),
+        )
         known = x[rows]
         self._best = known[y.argmin()]
-        if K['pess']:
-            q = self._quality; q._mean += K['pess']; q._alpha = q._root_inverse.T @ (q._root_inverse @ (y - q._mean))
+        if K["pess"]:
+            q = self._quality
+            q._mean += K["pess"]
+            q._alpha = q._root_inverse.T @ (q._root_inverse @ (y - q._mean))
         if history.pending.any():
             self._quality.believe(x[history.pending][-MAX_POINTS:])
             known = np.vstack([known, x[history.pending]])
@@ -58,15 +94,19 @@ class Surrogate:
         promise = np.log(spread) + _log_improvement((self._incumbent - mean) / spread)
         if self._success is not None:
             mean, variance = self._success.predict(x)
-            promise += K['fw'] * log_ndtr(mean / np.sqrt(variance + self._success.noise))
-        if K['near']:
-            promise -= K['near'] * self._progress ** K['npow'] * np.sqrt(((x - self._best) ** 2).sum(1))
+            promise += K["fw"] * log_ndtr(mean / np.sqrt(variance + self._success.noise))
+        if K["near"]:
+            promise -= (
+                K["near"] * self._progress ** K["npow"] * np.sqrt(((x - self._best) ** 2).sum(1))
+            )
         return promise
 
 
 def features(cube: Cube, points: np.ndarray) -> np.ndarray:
     """Points as the kernel sees them: any two categories, like an axis's ends, are 1 apart."""
-    stretch = np.where(cube.levels > 1, cube.levels / np.maximum(cube.levels - 1, 1), 1) ** K["stretch"]
+    stretch = (
+        np.where(cube.levels > 1, cube.levels / np.maximum(cube.levels - 1, 1), 1) ** K["stretch"]
+    )
     centred = np.where(np.isnan(points), 0, (points - 0.5) * stretch)
     widths = _widths(cube)
     if widths.max() == 1:

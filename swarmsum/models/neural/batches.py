@@ -46,7 +46,9 @@ def _cues(ids: np.ndarray) -> np.ndarray:
     return np.minimum(cues, _CUE_LEVELS - 1) + _CUE_LEVELS * np.arange(3)
 
 
-def length_buckets(lengths: np.ndarray, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+def length_buckets(
+    lengths: np.ndarray, size: int, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
     """Endless epochs of shuffled batches, each of examples of about one length."""
     pool = size * _BATCHES_A_POOL
     while True:

@@ -1,7 +1,7 @@
 """A network, its vocabulary, the training loop and the beam search, as one summarizer."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,7 +22,7 @@ from swarmsum.models.neural.beam import beam_search
 from swarmsum.models.neural.document import Document
 from swarmsum.models.neural.network import Network
 from swarmsum.models.neural.settings import NeuralSettings
-from swarmsum.models.neural.training import train
+from swarmsum.models.neural.training import train_network
 
 NeuralSettingsT = TypeVar("NeuralSettingsT", bound=NeuralSettings)
 
@@ -31,6 +31,7 @@ _EXAMPLES_A_POOL = 2048
 
 
 class NeuralSummarizer(Summarizer[NeuralSettingsT]):
+    uses_device = True
     network: Network
     vocabulary: Vocabulary
 
@@ -38,21 +39,31 @@ class NeuralSummarizer(Summarizer[NeuralSettingsT]):
     def build(self, vocabulary_size: int) -> Network: ...
 
     @classmethod
-    def defaults(cls, profile: Profile) -> dict[str, Any]:
+    def defaults(cls, profile: Profile, given: Mapping[str, Any]) -> dict[str, Any]:
+        longest = max(profile.long_summary_tokens, given.get("min_length", 0))
         return {
             "epochs": round(60 / profile.examples**0.3, 1),
             "batch_size": 8 if profile.examples < 1000 else 16,
-            "min_length": round(0.95 * profile.summary_tokens),
-            "max_length": min(round(1.3 * profile.long_summary_tokens) + 4, 5000),
+            "min_length": round(0.95 * cls.typical_length(profile, given)),
+            "max_length": min(round(1.3 * longest) + 4, 5000),
         }
 
-    def fit(self, train_split: Split) -> None:
-        settings, corpus = self.settings, Corpus.of(train_split)
+    @staticmethod
+    def typical_length(profile: Profile, given: Mapping[str, Any]) -> float:
+        """In tokens, leaving room to finish a sentence below a given `max_length`."""
+        return min(profile.summary_tokens, given.get("max_length", 5000) / 1.3)
+
+    @classmethod
+    def constraints(cls) -> list[str]:
+        return ["min_length <= max_length"]
+
+    def fit(self, train: Split) -> None:
+        settings, corpus = self.settings, Corpus.of(train)
         self.vocabulary = corpus.vocabulary(settings.vocabulary_size, settings.min_word_examples)
         torch.manual_seed(self.context.seed)
         with self._computing():
             self.network = self.build(len(self.vocabulary)).to(self.context.device)
-            train(self.network, corpus, settings, self.context)
+            train_network(self.network, corpus, settings, self.context)
 
     def summarize(self, examples: Sequence[Example]) -> list[str]:
         self.network.eval()

@@ -16,7 +16,9 @@ _REPORTS = 36
 _MAX_STEPS_UNREPORTED = 20
 
 
-def train(network: Network, corpus: Corpus, settings: NeuralSettings, context: Context) -> None:
+def train_network(
+    network: Network, corpus: Corpus, settings: NeuralSettings, context: Context
+) -> None:
     device = context.device
     steps = math.ceil(settings.epochs * math.ceil(len(corpus) / settings.batch_size))
     steps_a_report = min(max(steps // _REPORTS, 1), _MAX_STEPS_UNREPORTED)

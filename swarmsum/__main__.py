@@ -1,0 +1,3 @@
+from swarmsum.cli import main
+
+main()

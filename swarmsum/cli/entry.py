@@ -1,0 +1,43 @@
+"""Runs a command, and turns whatever ends it into a message and an exit status."""
+
+import logging
+import os
+import signal
+import sys
+import warnings
+from typing import Any
+
+from swarmsum.cli.commands import app
+from swarmsum.errors import UserError
+
+_USERS_OWN = (
+    FileNotFoundError,
+    FileExistsError,
+    IsADirectoryError,
+    NotADirectoryError,
+    PermissionError,
+)
+
+
+def main() -> None:
+    log = logging.getLogger("swarmsum")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    warnings.showwarning = _show_warning
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="swarmsum")
+    except UserError as error:
+        _exit(str(error), 2)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        _exit(f"{place}{error.strerror or error}", 2 if isinstance(error, _USERS_OWN) else 1)
+
+
+def _show_warning(message: Any, *details: Any, **more: Any) -> None:
+    print(f"warning: {message}", file=sys.stderr)
+
+
+def _exit(message: str, status: int) -> None:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(status)

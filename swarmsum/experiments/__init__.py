@@ -1,0 +1,1 @@
+"""Studies: their files, the driver and its workers, and the models that come out."""

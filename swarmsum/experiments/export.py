@@ -1,0 +1,151 @@
+"""The two ways to a model's folder: exporting from a run, and training one configuration."""
+
+import logging
+import tempfile
+import time
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from swarmsum.errors import UserError
+from swarmsum.experiments import ranking
+from swarmsum.experiments.folder import RunFolder, differences
+from swarmsum.experiments.job import execute
+from swarmsum.experiments.machine import Machine, cores
+from swarmsum.experiments.plan import Plan
+from swarmsum.experiments.registry import BASELINES
+from swarmsum.experiments.result import Result
+from swarmsum.experiments.study import StudySource, name_of, read_study
+from swarmsum.experiments.trained import check_replaceable, write_model
+from swarmsum.models.base import Diverged
+
+log = logging.getLogger(__name__)
+
+_SECONDS_A_MESSAGE = 10
+
+
+def export(run: Path, to: Path, trial: int | None = None, device: str = "auto") -> dict[str, Any]:
+    """Writes the winner, or a chosen trial, and returns the model's record."""
+    folder = RunFolder(run)
+    record, study = folder.record(), folder.study()
+    check_replaceable(to)
+    objectives = record["study"]["objective"]
+    front = [
+        {"trial": each.number, **dict(zip(objectives, each.values, strict=True))}
+        for each in (ranking.pareto_front(study) if len(objectives) > 1 else [])
+    ]
+    result = Result.current(folder.result, record["budget"])
+    if trial is not None:
+        known = {each.number: each.user_attrs.get("settings") for each in study.trials}
+        if not known.get(trial):
+            raise UserError(f"{run} has no trial {trial}; see swarmsum status {run}")
+        config = _config(record, known[trial], record["study"]["seed"])
+        plan = Plan(read_study(config), str(run), required=("train",))
+        if changes := list(differences(record["data"], plan.describe_data(), "data")):
+            raise UserError(f"{run}: its data has changed: {'; '.join(changes)}")
+        about = {
+            "origin": f"Trial {trial} of a swarmsum study, on all training data.",
+            "front": front,
+        }
+        with folder.owned():
+            return _train(plan, known[trial], to, device, folder.weights, about)
+    if result is None:
+        raise UserError(f"{run} has no winner yet; finish the run, or choose a trial with --trial")
+    if not (folder.weights / result.weights).exists():
+        raise UserError(
+            f"{run}: the winner's weights are gone; retrain with --trial {result.trial}"
+        )
+    model = {
+        "config": _config(record, result.settings, result.seed),
+        "origin": (
+            f"The winner, trial {result.trial}, of {len(study.trials)} trials that swarmsum's "
+            f"{record['study']['optimizer']['name']} optimizer searched for {result.objective}. "
+            f"The run scored {result.test_scorings} model(s) on test data."
+        ),
+        **{key: record[key] for key in ("data", "summary_sentences", "machine")},
+        **result.model_dump(include={"scores", "sample", "notes"}),
+        "front": front,
+    }
+    write_model(to, folder.weights / result.weights, model)
+    return model
+
+
+def train(
+    config: StudySource, out: Path, overrides: Sequence[str] = (), device: str = "auto"
+) -> dict[str, Any]:
+    """Trains a study's fixed values, with the defaults for the rest, and returns the model's record."""
+    check_replaceable(out)
+    plan = Plan(read_study(config, overrides), name_of(config), required=("train",))
+    space = plan.search_space.space
+    values = space.nearest(plan.search_space.defaults)
+    if not space.allows(values):
+        raise UserError(f"{name_of(config)}: the defaults break a constraint; fix its settings")
+    if ranges := [f"{name}={values[name]}" for name in plan.study.space if name in values]:
+        warnings.warn(f"train searches nothing, so it takes {', '.join(ranges)}", stacklevel=2)
+    about = {"origin": "Trained by swarmsum from one configuration."}
+    with tempfile.TemporaryDirectory() as store:
+        return _train(plan, plan.search_space.settings(values), out, device, Path(store), about)
+
+
+def _train(
+    plan: Plan, settings: dict[str, Any], out: Path, device: str, store: Path, about: dict[str, Any]
+) -> dict[str, Any]:
+    study, validation = plan.study, plan.splits.get("validation")
+    machine = Machine.choose(plan.model, device, study.threads or cores(), study.precision)
+    last_message = time.monotonic()
+
+    def show(fraction: float, losses: Mapping[str, float]) -> None:
+        nonlocal last_message
+        if time.monotonic() - last_message > _SECONDS_A_MESSAGE:
+            last_message = time.monotonic()
+            log.info(
+                f"{fraction:.0%} trained" + "".join(f", {k} {v:.3f}" for k, v in losses.items())
+            )
+
+    job = plan.job(settings, study.seed, plan.splits["train"], validation)
+    try:
+        outcome = execute(job, machine, store, on_progress=show)
+    except Diverged as error:
+        raise UserError(f"training diverged: {error}") from None
+    as_run = {
+        "study": study.model_dump() | {"sections": plan.sections},
+        "data_path": study.data.path,
+        "threads": machine.threads,
+        "precision": machine.precision,
+    }
+    model: dict[str, Any] = {
+        "config": _config(as_run, settings, study.seed),
+        **about,
+        "data": plan.describe_data(),
+        "summary_sentences": plan.profile.summary_sentences,
+        "machine": machine.describe(),
+        "scores": {},
+        "notes": [],
+    }
+    if validation is not None:
+        model["scores"]["validation"] = {"model": outcome.scores} | {
+            name: execute(plan.baseline_job(name, "validation"), machine, store).scores
+            for name in BASELINES
+        }
+        first = validation[0]
+        model["sample"] = {
+            "id": first.id,
+            "summary": outcome.sample,
+            "reference": first.references[0],
+        }
+    write_model(out, store / outcome.weights, model)
+    return model
+
+
+def _config(record: Mapping[str, Any], settings: dict[str, Any], seed: int) -> dict[str, Any]:
+    """A study with every value fixed. Threads and precision are in it, as they change the rounding."""
+    study = record["study"]
+    return {
+        "data": {"path": record["data_path"], "sections": study["sections"]},
+        "model": study["model"],
+        "seed": seed,
+        **{key: record[key] for key in ("threads", "precision")},
+        "rouge": study["rouge"],
+        "space": settings,
+    }

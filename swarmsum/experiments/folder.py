@@ -1,0 +1,120 @@
+"""A run's folder.
+
+run.json      what the run is: written last at first start, and again when the budget is raised
+journal.log   Optuna's journal: the trials, and the results of every other job
+weights/      trained models, by the name in their job
+result.json   the winner, once there is one
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Set
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import optuna
+from filelock import FileLock, Timeout
+from optuna.samplers import BaseSampler
+from optuna.storages.journal import JournalFileBackend, JournalStorage
+
+from swarmsum.errors import UserError
+from swarmsum.files import PARTIAL, read_versioned, remove, write_json
+
+FORMAT = 1
+STUDY_NAME = "study"
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        # Optuna's lock is a link, which would dangle if it held a relative path.
+        self.path = path.absolute()
+        self.weights = self.path / "weights"
+        self.result = self.path / "result.json"
+        self._record, self._journal = self.path / "run.json", self.path / "journal.log"
+        self._lock = self.path / "driver.lock"
+
+    @property
+    def started(self) -> bool:
+        return self._record.exists()
+
+    def record(self) -> dict[str, Any]:
+        return read_versioned(self._record, "run", FORMAT)
+
+    def write_record(self, record: Mapping[str, Any]) -> None:
+        write_json(self._record, {"format": FORMAT, **record})
+
+    @contextmanager
+    def owned(self) -> Iterator[None]:
+        """Makes this process the only driver, and mends what a killed one has left."""
+        if self.path.exists() and not self.started and not self._is_unused():
+            raise UserError(f"{self.name} holds other files and is no run; choose another --out")
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            held = FileLock(self._lock).acquire(timeout=0)
+        except Timeout:
+            raise UserError(
+                f"{self.name}: another swarmsum is running here; wait for it, or choose another --out"
+            ) from None
+        with held:
+            for leftover in [*self.path.glob(f"{PARTIAL}*"), *self.weights.glob(f"{PARTIAL}*")]:
+                remove(leftover)
+            for stale in self.path.glob("journal.log.lock*"):
+                remove(stale)
+            if not self.started:
+                remove(self._journal)
+            elif self._journal.exists():
+                with self._journal.open("rb+") as journal:
+                    journal.truncate(journal.read().rfind(b"\n") + 1)
+            yield
+
+    def _is_unused(self) -> bool:
+        """Empty, but for what a start that was killed at once leaves."""
+        ours = ("journal.log", self._lock.name, PARTIAL)
+        return self.path.is_dir() and all(f.name.startswith(ours) for f in self.path.iterdir())
+
+    def create_study(self, directions: list[str]) -> optuna.Study:
+        with _quiet_optuna():
+            storage = JournalStorage(JournalFileBackend(str(self._journal)))
+            return optuna.create_study(
+                study_name=STUDY_NAME, storage=storage, directions=directions
+            )
+
+    def study(self, sampler: BaseSampler | None = None) -> optuna.Study:
+        try:
+            self._journal.stat()
+            storage = JournalStorage(JournalFileBackend(str(self._journal)))
+            return optuna.load_study(study_name=STUDY_NAME, storage=storage, sampler=sampler)
+        except (FileNotFoundError, ValueError, KeyError):
+            raise UserError(f"{self._journal} is missing or damaged; restore it") from None
+
+    def keep_weights(self, names: Set[str]) -> None:
+        for entry in self.weights.glob("[!.]*"):
+            if entry.name.removesuffix(".lock") not in names:
+                # Renamed first, so that a half-deleted model is never taken for a whole one.
+                remove(entry.rename(entry.with_name(PARTIAL + entry.name)))
+
+
+def differences(old: Any, new: Any, place: str = "") -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            inner = f"{place}.{key}" if place else key
+            yield from differences(old.get(key, "not set"), new.get(key, "not set"), inner)
+    elif old != new:
+        yield f"{place} was {old}, and is now {new}"
+
+
+def lowered(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+    for key in old:
+        if (new[key] or math.inf) < (old[key] or math.inf):
+            yield f"budget.{key} was {old[key] or 'unlimited'}, and is now lower, {new[key]}"
+
+
+@contextmanager
+def _quiet_optuna() -> Iterator[None]:
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    try:
+        yield
+    finally:
+        optuna.logging.set_verbosity(verbosity)

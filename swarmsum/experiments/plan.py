@@ -1,0 +1,73 @@
+"""A study with its data read and its space resolved: all that is checked before anything runs."""
+
+from typing import Any
+
+from swarmsum.data.profile import Profile
+from swarmsum.data.readers import complete_examples, has_split, read_examples
+from swarmsum.data.store import Split
+from swarmsum.errors import UserError
+from swarmsum.experiments.job import Job
+from swarmsum.experiments.registry import model_class
+from swarmsum.experiments.search_space import SearchSpace
+from swarmsum.experiments.study import Budget, Study
+from swarmsum.metrics.overlap import warn_of_lost_text
+from swarmsum.optimizers import create
+from swarmsum.optimizers.sampler import SeededSampler
+
+DEFAULT_TRIALS = 24
+
+
+class Plan:
+    def __init__(self, study: Study, origin: str, required: tuple[str, ...]) -> None:
+        """`origin` names the study in messages. Splits that aren't `required` may be absent."""
+        self.study, data = study, study.data
+        try:
+            self.model = model_class(study.model)
+        except UserError as error:
+            raise UserError(f"{origin}: {error}") from None
+        self.splits = {
+            name: Split.store(complete_examples(read_examples(data.path, name, data.sections)))
+            for name in ("train", "validation", "test")
+            if has_split(data.path, name, required=name in required)
+        }
+        train = self.splits["train"]
+        self.profile = Profile.of(train)
+        self.sections = list(train[0].sections)
+        if study.rouge.tokenizer == "ascii":
+            scored = self.splits.get("validation", ())
+            warn_of_lost_text(example.references[0] for example in scored)
+        try:
+            self.search_space = SearchSpace(study, self.model, self.profile)
+            self.sampler(None)
+        except UserError as error:
+            raise UserError(f"{origin}: {error}") from None
+
+    @property
+    def budget(self) -> Budget:
+        if self.study.budget != Budget():
+            return self.study.budget
+        return Budget(trials=DEFAULT_TRIALS if self.search_space.space.dimensions else 1)
+
+    def describe_data(self) -> dict[str, str]:
+        return {
+            name: f"{len(split)} examples, fingerprint {split.fingerprint}"
+            for name, split in self.splits.items()
+        }
+
+    def sampler(self, horizon: int | None) -> SeededSampler:
+        settings = self.study.optimizer.model_dump()
+        name = settings.pop("name")
+        try:
+            for key in settings.keys() & {"seed", "budget", "space", "constraints"}:
+                raise UserError(f"{key} is a key of the study itself; move it to the top level")
+            return create(name, self.study.seed, horizon, self.search_space.space, **settings)
+        except UserError as error:
+            raise UserError(f"optimizer: {error}") from None
+
+    def job(self, settings: dict[str, Any], seed: int, train: Split, scored: Split | None) -> Job:
+        trained_by = self.model.settings_class.before_decoding(settings)
+        return Job.of(self.study.model, settings, trained_by, seed, train, scored, self.study.rouge)
+
+    def baseline_job(self, name: str, split: str) -> Job:
+        settings, rouge = {"sentences": self.profile.summary_sentences}, self.study.rouge
+        return Job.of(name, settings, {}, 0, self.splits["train"], self.splits[split], rouge)

@@ -1,0 +1,11 @@
+# Research highlights from abstracts, within 15 minutes on two cores.
+# Name the data's folder with --set data.path=FOLDER.
+data:
+  path: cspubsum
+model: pointer-generator
+optimizer: pso
+budget: {minutes: 14.5}
+search: {train_examples: 1500, validation_examples: 200, finalists: 2, fresh_seeds: 1}
+space:
+  epochs: 3
+  hidden_size: [64, 96]

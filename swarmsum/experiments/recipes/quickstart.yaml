@@ -1,0 +1,10 @@
+# A whole study in a few minutes on two cores, on 100 embedded papers.
+data:
+  path: aclsum
+  sections: [abstract]
+model: pointer-generator
+optimizer: pso
+budget: {trials: 16}
+search: {finalists: 2, fresh_seeds: 2}
+space:
+  hidden_size: [48, 64, 96]

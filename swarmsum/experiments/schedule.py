@@ -1,0 +1,65 @@
+"""Time: how much is spent and left, and how much of it the end of a run needs."""
+
+import math
+import time
+from collections.abc import Sequence
+
+from optuna.trial import FrozenTrial
+
+from swarmsum.experiments.plan import Plan
+
+_MARGIN = 1.15
+_SECONDS_TO_CLOSE = 4.0
+
+
+class Schedule:
+    def __init__(self, plan: Plan, workers: int, began: float) -> None:
+        """`began` is this command's start, moved back by the time that earlier ones have spent."""
+        self._began, self._workers, self._search = began, workers, plan.study.search
+        self._allowed = 60 * (plan.budget.minutes or math.inf)
+        sizes = {name: len(split) for name, split in plan.splits.items()}
+        trained = min(self._search.train_examples or math.inf, sizes["train"])
+        scored = min(self._search.validation_examples or math.inf, sizes["validation"])
+        self._train_ratio = sizes["train"] / trained
+        self._validation_ratio = sizes["validation"] / scored
+        self._test_ratio = sizes.get("test", 0) / scored
+
+    def spent(self) -> float:
+        return time.time() - self._began
+
+    def left(self) -> float:
+        return self._allowed - self.spent()
+
+    def deadline(self, seconds_from_now: float) -> float | None:
+        return time.time() + seconds_from_now if math.isfinite(seconds_from_now) else None
+
+    def closing_seconds(self, finalists: Sequence[FrozenTrial]) -> float:
+        """From the end of the last training to the end of the command."""
+        decoding = max(trial.user_attrs["scores"]["decode-seconds"] for trial in finalists)
+        return _MARGIN * decoding * (self._validation_ratio + self._test_ratio) + _SECONDS_TO_CLOSE
+
+    def finals_seconds(self, finalists: Sequence[FrozenTrial], count: int, seeds: int) -> float:
+        """To retrain the first `count` finalists on that many seeds, and close."""
+        scores = [trial.user_attrs["scores"] for trial in finalists[:count]]
+        training = max((each["train-seconds"] for each in scores), default=0) * self._train_ratio
+        scoring = max((each["decode-seconds"] for each in scores), default=0)
+        rounds = math.ceil(len(scores) * seeds / self._workers)
+        between = max(rounds - 1, 0) * scoring * self._validation_ratio
+        return _MARGIN * (rounds * training + between) + self.closing_seconds(finalists)
+
+    def finals(self, finalists: Sequence[FrozenTrial], seconds: float) -> tuple[int, int]:
+        """The most finalists and seeds that fit in so many seconds. Seeds are given up first."""
+        most = len(finalists)
+        shapes = [(most, seeds) for seeds in range(self._search.fresh_seeds, 1, -1)]
+        shapes += [(count, 1) for count in range(most, 0, -1)]
+        fitting = (shape for shape in shapes if self.finals_seconds(finalists, *shape) <= seconds)
+        return next(fitting, (0, 0))
+
+    def reserved_seconds(self, finalists: Sequence[FrozenTrial]) -> float:
+        """What the search must leave for the finals: half of the time, or enough for one model."""
+        if not finalists:
+            return self.left() / 2 if math.isfinite(self._allowed) else 0.0
+        count, seeds = self.finals(finalists, self._allowed / 2)
+        if not count and self._train_ratio > 1:
+            count, seeds = self.finals(finalists[:1], self.left())[0], 1
+        return self.finals_seconds(finalists, count, seeds)

@@ -1,0 +1,85 @@
+"""A model's default space with a study's changes, checked against the model's settings."""
+
+from collections.abc import Mapping
+from typing import Any, get_args, get_origin
+
+from swarmsum.data.profile import Profile
+from swarmsum.errors import UserError, unknown
+from swarmsum.experiments.study import Study, validated
+from swarmsum.models.base import Settings, Summarizer
+from swarmsum.space import Choice, Dimension, Range, Space, is_number, parse_dimension
+
+
+class SearchSpace:
+    def __init__(self, study: Study, model: type[Summarizer[Any]], profile: Profile) -> None:
+        self.settings_class = kind = model.settings_class
+        for name in study.space.keys() - kind.model_fields.keys():
+            raise UserError(f"space: {unknown(f'{study.model} setting', name, kind.model_fields)}")
+        given = {
+            name: _typed(kind, name, spec)
+            for name, spec in study.space.items()
+            if not _is_dimension(kind, name, spec)
+        }
+        given = validated(kind, given, "space").model_dump(include=set(given))
+        self.defaults = self._checked(model.defaults(profile, given) | given)
+        specs = model.default_space(profile, given) | study.space
+        dimensions = {
+            name: self._dimension(name, spec)
+            for name, spec in specs.items()
+            if _is_dimension(kind, name, spec)
+        }
+        fixed = {name: value for name, value in self.defaults.items() if name not in dimensions}
+        space = Space(dimensions, fixed, [*model.constraints(), *study.constraints])
+        self.space = space.without_unreachable()
+
+    def settings(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Every setting of the model, given a trial's values."""
+        return self.defaults | dict(values)
+
+    def first_values(self) -> dict[str, Any]:
+        """The defaults, moved into the space. If a constraint forbids that, its settings stay open."""
+        values = self.space.nearest(self.defaults)
+        if self.space.allows(values):
+            return values
+        constrained = {name for constraint in self.space.constraints for name in constraint.names}
+        return {name: value for name, value in values.items() if name not in constrained}
+
+    def values_for(self, settings: Mapping[str, Any]) -> dict[str, Any] | None:
+        """The trial values that give exactly these settings, if the space has any."""
+        values = self.space.nearest(settings)
+        return values if self.settings(values) == settings and self.space.allows(values) else None
+
+    def _checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        return validated(self.settings_class, values, "space").model_dump()
+
+    def _dimension(self, name: str, spec: Any) -> Dimension:
+        kind = self.settings_class
+        try:
+            dimension = parse_dimension(_typed(kind, name, spec), integer=_is_integer(kind, name))
+        except UserError as error:
+            raise UserError(f"space.{name}: {error}") from None
+        if isinstance(dimension, Range):
+            extremes = [dimension.nearest(dimension.low), dimension.nearest(dimension.high)]
+        else:
+            is_choice = isinstance(dimension, Choice)
+            extremes = [*dimension.choices] if is_choice else [list(dimension.subset)]  # type: ignore[union-attr]
+        for value in extremes:
+            self._checked(self.defaults | {name: value})
+        return dimension
+
+
+def _is_dimension(kind: type[Settings], name: str, spec: Any) -> bool:
+    holds_list = get_origin(kind.model_fields[name].annotation) is list
+    return isinstance(spec, Mapping) or (isinstance(spec, list) and not holds_list)
+
+
+def _is_integer(kind: type[Settings], name: str) -> bool:
+    annotation = kind.model_fields[name].annotation
+    return int in (annotation, *get_args(annotation))
+
+
+def _typed(kind: type[Settings], name: str, spec: Any) -> Any:
+    """Lets `5e4` stand for 50000 where a whole number is wanted."""
+    if isinstance(spec, list):
+        return [_typed(kind, name, each) for each in spec]
+    return int(spec) if is_number(spec) and not spec % 1 and _is_integer(kind, name) else spec

@@ -1,0 +1,185 @@
+"""The study file: its keys, and reading one from a path or a recipe's name."""
+
+import copy
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from swarmsum.data.readers import is_named
+from swarmsum.errors import UserError, unknown
+from swarmsum.experiments.yaml_text import MAX_CHARACTERS, parse_yaml
+from swarmsum.files import open_text
+from swarmsum.metrics.words import Tokenizer
+
+RECIPES = Path(__file__).with_name("recipes")
+MAXIMIZED = ("rouge-mean", "rouge1", "rouge2", "rougeL", "rougeLsum")
+MINIMIZED = ("train-seconds", "decode-seconds", "parameters", "repeated-trigrams", "words")
+# `data: aclsum` is short for `data: {path: aclsum}`.
+_SHORTHANDS = {"data": "path", "optimizer": "name"}
+
+StudySource = str | os.PathLike[str] | Mapping[str, Any]
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+class Data(Section):
+    path: str = Field(min_length=1)
+    sections: list[str] = []
+
+
+class Optimizer(Section):
+    model_config = ConfigDict(extra="allow")
+    name: str = "pso"
+
+
+class Budget(Section):
+    trials: int | None = Field(None, ge=1)
+    minutes: float | None = Field(None, gt=0)
+
+
+class Search(Section):
+    train_examples: int | None = Field(None, ge=1)
+    validation_examples: int | None = Field(500, ge=1)
+    early_stopping: bool = True
+    halving_factor: int = Field(3, ge=2, le=10)
+    decode_only_every: int = Field(4, ge=0)
+    finalists: int = Field(3, ge=1)
+    fresh_seeds: int = Field(2, ge=1, le=100)
+
+
+class Rouge(Section):
+    stemming: bool = True
+    tokenizer: Tokenizer = "ascii"
+
+
+class Study(Section):
+    data: Data
+    model: str
+    optimizer: Optimizer = Optimizer()
+    seed: int = Field(0, ge=0, lt=2**32)
+    objective: list[str] = Field(["rouge-mean"], min_length=1)
+    budget: Budget = Budget()
+    space: dict[str, Any] = {}
+    constraints: list[str] = []
+    search: Search = Search()
+    rouge: Rouge = Rouge()
+    threads: int | None = Field(None, ge=1, le=1024)
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
+
+    @field_validator("objective", "constraints", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @field_validator("objective")
+    @classmethod
+    def _known_objectives(cls, names: list[str]) -> list[str]:
+        for name in names:
+            if name not in MAXIMIZED + MINIMIZED:
+                raise UserError(unknown("objective", name, MAXIMIZED + MINIMIZED))
+        return list(dict.fromkeys(names))
+
+    @field_validator("model", "optimizer", "seed", mode="before")
+    @classmethod
+    def _no_grid(cls, value: Any) -> Any:
+        if isinstance(value, list):
+            raise UserError("this version runs no grids; give one value, and run a study for each")
+        return value
+
+
+def name_of(source: StudySource) -> str:
+    return "study" if isinstance(source, Mapping) else os.fspath(source)
+
+
+def read_study(source: StudySource, overrides: Sequence[str] = ()) -> Study:
+    """`overrides` are `a.b=VALUE`. Their paths start at the working folder, a file's at the file."""
+    origin = name_of(source)
+    if isinstance(source, Mapping):
+        content, start = copy.deepcopy(dict(source)), Path()
+    else:
+        path = _locate(origin)
+        with open_text(path) as stream:
+            content = parse_yaml(stream.read(MAX_CHARACTERS + 1), origin)
+        start = Path() if path.parent == RECIPES else path.parent
+    if not isinstance(content, dict):
+        raise UserError(f"{origin}: a study has lines such as `data: aclsum` and `model: lead`")
+    content = {key: value for key, value in content.items() if value is not None}
+    _spell_out(content, start)
+    for override in overrides:
+        _apply(override, content)
+        _spell_out(content, Path())
+    try:
+        return validated(Study, content)
+    except UserError as error:
+        raise UserError(f"{origin}: {error}") from None
+
+
+def validated(kind: type[ModelT], content: Mapping[str, Any], prefix: str = "") -> ModelT:
+    """Raises the first problem as one line. An unknown key comes first: it explains a missing one."""
+    try:
+        return kind.model_validate(content)
+    except ValidationError as error:
+        problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    path = [str(part) for part in problem["loc"]]
+    if problem["type"] == "extra_forbidden":
+        owner: Any = kind
+        for part in path[:-1]:
+            owner = owner.model_fields[part].annotation
+        message = unknown("key", path.pop(), owner.model_fields)
+    elif problem["type"] == "missing":
+        message = "this key is required; add it"
+    elif problem["type"] == "value_error":
+        message = str(problem["ctx"]["error"])
+    else:
+        wanted = (
+            "should be `key: value` pairs" if problem["type"] == "model_type" else problem["msg"]
+        )
+        message = f"{wanted.removeprefix('Input ')}, not {problem['input']!r:.80}"
+    place = ".".join(filter(None, [prefix, *path]))
+    raise UserError(f"{place}: {message}" if place else message)
+
+
+def parse_override(override: str) -> tuple[list[str], Any]:
+    key, equals, text = override.partition("=")
+    keys = key.strip().split(".")
+    if not equals or not all(keys):
+        raise UserError(f"--set {override}: write KEY=VALUE, as in --set budget.trials=40")
+    # A path is text, whatever it holds.
+    is_path = keys == ["data", "path"] or (keys == ["data"] and not text.startswith("{"))
+    return keys, text if is_path else parse_yaml(text, f"--set {key}")
+
+
+def _locate(name: str) -> Path:
+    recipes = {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
+    if name in recipes and not Path(name).is_file():
+        return recipes[name]
+    if Path(name, "config.yaml").is_file():
+        return Path(name, "config.yaml")
+    if not Path(name).is_file():
+        raise UserError(f"{name}: no such file, and {unknown('recipe', name, recipes)}")
+    return Path(name)
+
+
+def _spell_out(content: dict[str, Any], start: Path) -> None:
+    for key, inner in _SHORTHANDS.items():
+        if isinstance(content.get(key), str | os.PathLike):
+            content[key] = {inner: content[key]}
+    data = content.get("data")
+    path = data.get("path") if isinstance(data, dict) else None
+    if isinstance(path, str | os.PathLike) and path and not is_named(os.fspath(path)):
+        content["data"]["path"] = os.path.abspath(start / Path(path).expanduser())
+
+
+def _apply(override: str, content: dict[str, Any]) -> None:
+    (*parents, last), value = parse_override(override)
+    for key in parents:
+        if not isinstance(content.get(key), dict):
+            content[key] = {}
+        content = content[key]
+    content[last] = value

@@ -1,0 +1,88 @@
+"""A model's folder: writing one, and loading it for use."""
+
+import os
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from swarmsum.data.example import Example
+from swarmsum.data.readers import text_of
+from swarmsum.errors import UserError, unknown
+from swarmsum.experiments.card import card
+from swarmsum.experiments.job import TRAINING_RECORD
+from swarmsum.experiments.machine import Machine, cores
+from swarmsum.experiments.registry import model_class
+from swarmsum.experiments.study import validated
+from swarmsum.experiments.yaml_text import to_yaml
+from swarmsum.files import atomic, read_versioned, write_json
+
+FORMAT = 1
+_RECORD = "model.json"
+
+
+class Model:
+    """A trained summarizer."""
+
+    def __init__(self, folder: Path, device: str, decoding: Mapping[str, Any]) -> None:
+        if (folder / "run.json").exists():
+            raise UserError(f"{folder} is a run; first: swarmsum export {folder} --to MODEL")
+        self._record = read_versioned(folder / _RECORD, "model", FORMAT)
+        for name in self._record["files"]:
+            if not (folder / name).exists():
+                raise UserError(f"{folder}: {name} is missing; copy or export the model again")
+        config = self._record["config"]
+        kind = model_class(config["model"])
+        settings_class = kind.settings_class
+        open_to_change = [n for n in config["space"] if settings_class.stage_of(n) == "decode"]
+        for name in decoding.keys() - open_to_change:
+            raise UserError(unknown("decoding setting", name, open_to_change))
+        settings = validated(settings_class, config["space"] | dict(decoding))
+        machine = Machine.choose(kind, device, min(config["threads"], cores()), "fp32")
+        self._summarizer = kind(settings, machine.context(seed=config["seed"]))
+        self._summarizer.load(folder)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self._summarizer.settings.model_dump()
+
+    def summarize(self, texts: Iterable[str]) -> list[str]:
+        """One summary for each text, with one sentence a line. An empty text gets an empty one."""
+        if isinstance(texts, str):
+            raise UserError("pass a list of texts, as in summarize([text])")
+        sources = (text_of((f"text {i}", {"text": text}), "text") for i, text in enumerate(texts))
+        return self.summarize_examples([Example("", {"source": source}) for source in sources])
+
+    def summarize_examples(self, examples: Sequence[Example]) -> list[str]:
+        return self._summarizer.summarize(examples)
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The content of the folder's model.json."""
+        return self._record
+
+
+def load(folder: str | os.PathLike[str], *, device: str = "auto", **decoding: Any) -> Model:
+    """Loads what `export` or `train` wrote. `decoding` changes settings such as `beam_size`."""
+    return Model(Path(folder), device, decoding)
+
+
+def check_replaceable(folder: Path) -> None:
+    """Only an empty folder, or a model with nothing added to it, may be written over."""
+    ours = set()
+    if (folder / _RECORD).is_file():
+        ours = {*read_versioned(folder / _RECORD, "model", FORMAT)["files"]}
+        ours |= {_RECORD, "config.yaml", "README.md"}
+    if folder.exists() and not (folder.is_dir() and {f.name for f in folder.iterdir()} <= ours):
+        raise UserError(f"{folder} exists and holds more than a model; choose another name")
+
+
+def write_model(folder: Path, weights: Path, record: dict[str, Any]) -> None:
+    """`record` holds `config`, a study with every value fixed, and what the card says."""
+    check_replaceable(folder)
+    with atomic(folder.resolve()) as partial:
+        shutil.copytree(weights, partial, ignore=shutil.ignore_patterns(TRAINING_RECORD))
+        files = sorted(file.name for file in partial.iterdir())
+        write_json(partial / _RECORD, {"format": FORMAT, **record, "files": files})
+        (partial / "config.yaml").write_text(to_yaml(record["config"]), "utf-8")
+        (partial / "README.md").write_text(card(record), "utf-8")
