@@ -7,6 +7,7 @@ from torch.nn import functional as F
 from swarmsum.data.vocabulary import PAD, UNKNOWN
 
 _TINY = 1e-12
+_LOGITS_A_PIECE = 2**19
 
 
 class CopyHead(nn.Module):
@@ -28,9 +29,8 @@ class CopyHead(nn.Module):
         where places is 1 wherever the source has the target's word.
         """
         known = target < self.size
-        logits = F.linear(output, self._tied[0].weight, self.bias).flatten(0, 1).float()
         labels = torch.where(known, target, UNKNOWN).flatten()
-        written = -F.cross_entropy(logits, labels, reduction="none").view_as(target)
+        written = -self._cross_entropy(output.flatten(0, 1), labels).view_as(target)
         # An unknown word counts as UNKNOWN only if it can't be copied.
         written = written.masked_fill(~known & (places.amax(-1) > 0), -torch.inf)
         copied = torch.log((attention * places).sum(-1) + _TINY)
@@ -38,6 +38,20 @@ class CopyHead(nn.Module):
         gate = gate.float()
         mixed = torch.logaddexp(F.logsigmoid(gate) + written, F.logsigmoid(-gate) + copied)
         return mixed * (target != PAD)
+
+    def _cross_entropy(self, output: Tensor, labels: Tensor) -> Tensor:
+        def of(rows: Tensor, words: Tensor) -> Tensor:
+            logits = F.linear(rows, self._tied[0].weight, self.bias)
+            return F.cross_entropy(logits.float(), words, reduction="none")
+
+        if output.is_cuda:
+            return of(output, labels)
+        # A CPU skips the padding, and takes pieces that fit its cache. One large tensor would be
+        # fetched from the operating system anew at every step.
+        real = (labels != PAD).nonzero()[:, 0]
+        size = max(_LOGITS_A_PIECE // self.size, 128)
+        losses = torch.cat([*map(of, output[real].split(size), labels[real].split(size))])
+        return losses.new_zeros(len(labels)).index_copy(0, real, losses)
 
     def probabilities(self, output: Tensor, gate: Tensor, attention: Tensor, ids: Tensor) -> Tensor:
         """(B, K, words) from output (B, K, embedding), gate (B, K, 1), attention (B, K, S).

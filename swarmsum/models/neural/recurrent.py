@@ -174,7 +174,7 @@ class RecurrentNetwork(Network):
         return self.embedding(known) * self.embedding.embedding_dim**0.5
 
     def _drop(self, values: Tensor) -> Tensor:
-        return F.dropout(values, self.settings.dropout) if self.training else values
+        return F.dropout(values, self.settings.dropout, self.training)
 
 
 def _padding_bias(source: Source) -> Tensor:

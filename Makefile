@@ -1,0 +1,35 @@
+PYTHON ?= python3.11
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: install demo test test-all lint
+
+# Everything, for development.
+install: .venv/with-dev
+
+demo: .venv/with-core
+	$(BIN)/swarmsum run quickstart --out runs/quickstart
+	$(BIN)/swarmsum export runs/quickstart --to runs/quickstart-model
+
+test: .venv/with-test
+	$(BIN)/pytest --quiet -m "not extras"
+
+test-all: .venv/with-dev
+	$(BIN)/pytest --quiet
+
+lint: .venv/with-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/with-core: setup.cfg constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	@touch $@
+
+.venv/with-%: setup.cfg constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[$*]'
+	@touch $@ .venv/with-core

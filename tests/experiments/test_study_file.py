@@ -1,0 +1,97 @@
+import os
+
+import pytest
+
+from swarmsum.errors import UserError
+from swarmsum.experiments.plan import Plan
+from swarmsum.experiments.study import RECIPES, read_study
+from swarmsum.space import Range
+
+HEAD = "data: papers\nmodel: pointer-generator\n"
+
+
+@pytest.fixture
+def plan_of(tmp_path, papers):
+    (tmp_path / "papers").symlink_to(papers)
+
+    def plan(text, *overrides):
+        path = tmp_path / "study.yaml"
+        path.write_bytes(text.encode())
+        return Plan(read_study(path, overrides), str(path), ("train", "validation"))
+
+    return plan
+
+
+def test_numbers_choices_and_fixed_values(plan_of):
+    space = """space:
+      learning_rate: {low: 1e-3, high: 2e-2, log: true}
+      dropout: {low: 0, high: 0}
+      hidden_size: [48, 64]
+      vocabulary_size: 5e3
+      coverage: false
+      epochs: 12
+    """
+    found = plan_of(f"\ufeff{HEAD}{space}".replace("\n", "\r\n")).search_space
+    assert found.space.dimensions["learning_rate"] == Range(0.001, 0.02, log=True)
+    assert not found.space.dimensions["dropout"].integer
+    assert "coverage_weight" not in found.space.dimensions
+    settings = found.settings(found.first_values())
+    assert [settings[name] for name in ("vocabulary_size", "epochs", "hidden_size")] == [
+        5000,
+        12,
+        64,
+    ]
+
+
+def test_lengths_follow_the_summaries_and_give_way_to_the_study(plan_of):
+    assert plan_of(HEAD).search_space.defaults["min_length"] == 8
+    assert plan_of(HEAD, "space.max_length=5").search_space.space.dimensions["min_length"].high <= 5
+    assert plan_of(HEAD, "space.min_length=90").search_space.defaults["max_length"] > 90
+
+
+def test_overrides_reach_any_key_and_their_paths_start_here(tmp_path):
+    path = tmp_path / "study.yaml"
+    path.write_text(HEAD + "optimizer: whale")
+    assert read_study(path).data.path == str(tmp_path / "papers")
+    study = read_study(path, ["data.path=2024 #1", "optimizer.population=5", "space.x=[1e-3, 2]"])
+    assert study.data.path == os.path.abspath("2024 #1")
+    assert study.optimizer.model_dump() == {"name": "whale", "population": 5}
+    assert study.space == {"x": [0.001, 2]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (HEAD + "optimiser: pso", "unknown key 'optimiser'; did you mean 'optimizer'"),
+        (HEAD + "budget: {trails: 3}", "budget: unknown key 'trails'; did you mean 'trials'"),
+        (HEAD + "budget: {trials: 0}", "budget.trials: should be greater"),
+        (HEAD + "budget: {minutes: 1:30}", "budget.minutes: should be a valid number"),
+        (HEAD + "budget: 5", "budget: should be `key: value` pairs"),
+        (HEAD + "model: lead", "line 3: .*duplicate key"),
+        (HEAD + "space:\n\tepochs: 1", "line 4: not valid YAML"),
+        (HEAD + "space: {epoch: 1}", "did you mean 'epochs'"),
+        (HEAD + "space: {dropout: [0.1, 2]}", "space.dropout: should be less than 1"),
+        (HEAD + "space: {hidden_size: {low: 1.5, high: 4}}", "space.hidden_size: .*whole"),
+        (HEAD + "space: {min_length: 50, max_length: 9}", "min_length <= max_length"),
+        (HEAD + "constraints: [hiden_size > 3]", "did you mean 'hidden_size'"),
+        (HEAD + "objective: rouge-2", "did you mean 'rouge2'"),
+        (HEAD + "optimizer: {name: pso, seed: 1}", "top level"),
+        (HEAD + "optimizer: wale", "optimizer: .*did you mean 'whale'"),
+        ("data: papers\nmodel: leed", "did you mean 'lead'"),
+        ("data: papers\nmodel: os:getcwd", "no subclass"),
+        ("data: papers", "model: this key is required"),
+        ("Data: papers\nmodel: lead", "did you mean 'data'"),
+        ("", "a study has lines such as"),
+        ("a: &a [*a, *a]", "aliases expand"),
+        pytest.param("#" * 300_000, "over 200,000 characters", id="huge"),
+    ],
+)
+def test_a_mistake_names_the_file_the_place_and_the_mend(plan_of, text, message):
+    with pytest.raises(UserError, match=rf"study\.yaml.*{message}"):
+        plan_of(text)
+
+
+@pytest.mark.parametrize("name", [path.stem for path in RECIPES.glob("*.yaml")])
+def test_every_recipe_resolves(name, papers):
+    study = read_study(name, [f"data={{path: '{papers}'}}"])
+    assert Plan(study, name, ("train", "validation")).search_space.space.dimensions
