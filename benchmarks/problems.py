@@ -140,7 +140,7 @@ def mixint(function: int, size: int, seed: int) -> Problem:
 
 
 def subset(seed: int) -> Problem:
-    """Forty features. Eight help, two pairs of them more together; each other one costs a little."""
+    """Of forty features eight help, two pairs of them more together. The others cost a little."""
     rng = generator(seed, "features")
     names = [f"f{index}" for index in range(40)]
     useful = [names[index] for index in rng.choice(40, 8, replace=False)]

@@ -1,5 +1,6 @@
 """Gaussian process regression, sized for tens to hundreds of points."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,21 +8,19 @@ from scipy.linalg import lapack
 from scipy.optimize import minimize
 
 _JITTER = 1e-8
+_SIGNAL_SPREAD, _NOISE_SPREAD = 1.0, 2.0
 
 
 @dataclass(frozen=True)
 class Prior:
-    """Log-normal beliefs about the hyperparameters: a median, and the spread of its logarithm."""
+    """Log-normal beliefs about the hyperparameters: medians, and their logarithms' spreads."""
 
-    length: float = 1.0
-    length_spread: float = 1.0
-    noise: float = 0.02
-    noise_spread: float = 2.0
-    signal_spread: float = 1.0
-    trend: float = 0.3
-    curve: float = 1.0
-    signal: float = 1.0
-    iterations: int = 15
+    length: float
+    length_spreads: np.ndarray
+    noise: float
+    iterations: int
+    trend: Callable[[np.ndarray], np.ndarray] = lambda x: x[:, :0]
+    """Columns that are added to the function, each with a standard normal weight."""
 
 
 class GaussianProcess:
@@ -34,52 +33,39 @@ class GaussianProcess:
         self, x: np.ndarray, y: np.ndarray, groups: np.ndarray, doubt: np.ndarray, prior: Prior
     ) -> None:
         self._x, self._y, self._groups, self._doubt = x, y, groups, doubt
-        count = groups[-1] + 1
-        self._curve = prior.curve
-        self._trends = self._basis(x) @ self._basis(x).T
-        self._centre = np.log([prior.length] * count + [prior.trend, prior.signal, prior.noise])
-        self._spread = np.array(
-            [prior.length_spread] * count
-            + [prior.signal_spread, prior.signal_spread, prior.noise_spread]
-        )
-        bounds = np.log([(0.03, 100.0)] * count + [(1e-4, 50.0), (0.002, 50.0), (1e-6, 2.0)])
+        self._trend = prior.trend
+        self._trend_covariance = prior.trend(x) @ prior.trend(x).T
+        count = len(prior.length_spreads)
+        self._centre = np.log([prior.length] * count + [1.0, prior.noise])
+        self._spread = np.append(prior.length_spreads, [_SIGNAL_SPREAD, _NOISE_SPREAD])
         fitted = minimize(
             self.loss,
             self._centre,
             jac=True,
             method="L-BFGS-B",
-            bounds=bounds,
+            bounds=np.log([(0.03, 100.0)] * count + [(0.002, 50.0), (1e-6, 2.0)]),
             options={"maxiter": prior.iterations, "maxfun": 2 * prior.iterations, "ftol": 1e-4},
         )
-        *lengths, self.trend, self.signal, self.noise = np.exp(fitted.x)
-        self.lengths = np.array(lengths)
+        self.lengths, (self.signal, self.noise) = np.split(np.exp(fitted.x), [count])
         self._condition()
 
     def loss(self, logs: np.ndarray) -> tuple[float, np.ndarray]:
         """The negative log posterior of the hyperparameters' logarithms, and its gradient."""
-        trend, signal, noise = np.exp(logs[-3:])
+        signal, noise = np.exp(logs[-2:])
         z = self._x / np.exp(logs[self._groups])
         r = _distances(z, z)
         decay = signal * np.exp(-r)
         slope = decay * (1 + r)
         covariance = slope + decay * r * r / 3
-        root_inverse = _root_inverse(covariance + trend * self._trends, noise + self._doubt)
+        root_inverse = _root_inverse(covariance + self._trend_covariance, noise + self._doubt)
         precision = root_inverse.T @ root_inverse
         residual = self._y - _constant_mean(precision, self._y)
         alpha = precision @ residual
         outer = precision - np.outer(alpha, alpha)
         weights = outer * slope
         by_column = 5 / 3 * (weights.sum(axis=1) @ (z * z) - (z * (weights @ z)).sum(axis=0))
-        gradient = np.concatenate(
-            [
-                np.bincount(self._groups, by_column),
-                [
-                    0.5 * trend * np.vdot(outer, self._trends),
-                    0.5 * np.vdot(outer, covariance),
-                    0.5 * noise * outer.trace(),
-                ],
-            ]
-        )
+        by_variances = [0.5 * np.vdot(outer, covariance), 0.5 * noise * outer.trace()]
+        gradient = np.append(np.bincount(self._groups, by_column), by_variances)
         surprise = (logs - self._centre) / self._spread
         fit = 0.5 * residual @ alpha - np.log(root_inverse.diagonal()).sum()
         return fit + 0.5 * surprise @ surprise, gradient + surprise / self._spread
@@ -88,11 +74,8 @@ class GaussianProcess:
         """The mean and variance of the noiseless function."""
         cross = self._kernel(x, self._x)
         explained = cross @ self._root_inverse.T
-        variance = (
-            self.signal
-            + self.trend * (self._basis(x) ** 2).sum(axis=1)
-            - np.einsum("ij,ij->i", explained, explained)
-        )
+        prior_variance = self.signal + (self._trend(x) ** 2).sum(axis=1)
+        variance = prior_variance - np.einsum("ij,ij->i", explained, explained)
         return self._mean + cross @ self._alpha, np.maximum(variance, 1e-12)
 
     def believe(self, x: np.ndarray) -> None:
@@ -105,13 +88,7 @@ class GaussianProcess:
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         lengths = self.lengths[self._groups]
         r = _distances(a / lengths, b / lengths)
-        return (
-            self.signal * np.exp(-r) * (1 + r + r * r / 3)
-            + self.trend * self._basis(a) @ self._basis(b).T
-        )
-
-    def _basis(self, x):
-        return np.hstack([2 * x, self._curve * (4 * x * x - 0.5)]) / np.sqrt(x.shape[1])
+        return self.signal * np.exp(-r) * (1 + r + r * r / 3) + self._trend(a) @ self._trend(b).T
 
     def _condition(self) -> None:
         covariance = self._kernel(self._x, self._x)

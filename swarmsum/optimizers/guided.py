@@ -1,46 +1,55 @@
 """A guided swarm: the rule flies over a surrogate, and only the best place it finds is tried."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from swarmsum.optimizers.cube import Cube
+from swarmsum.optimizers.features import Features
 from swarmsum.optimizers.history import History
 from swarmsum.optimizers.options import Options, bounded
 from swarmsum.optimizers.pareto import best_first, scalarize
 from swarmsum.optimizers.rules.swarm import Rule, Swarm
 from swarmsum.optimizers.sampler import Proposal, Turn
-from swarmsum.optimizers.surrogate import Surrogate, features
+from swarmsum.optimizers.surrogate import Surrogate
 
 _NESTS = 4
 _MIN_SCORED = 3
-G = dict(design=16)
+_SPREAD_CANDIDATES = 8
 
 
 @dataclass(frozen=True)
 class Guided(Options):
     rule: Rule
     generations: int = bounded(12, 1, 1000)
-    startup: int = bounded(6, 1, 10_000)
-    """How many trials are spread over the space before the surrogate takes over."""
+    startup: int = bounded(0, 0, 10_000)
+    """How many trials are spread over the space before the surrogate takes over. If 0, a third
+    of the number of axes, and at least 4."""
 
     def propose(self, history: History, turn: Turn) -> Proposal:
         cube, rng = history.cube, turn.rng
-        tried = _keys(history.points)
+        tried = set(_keys(history.points))
         scored = np.flatnonzero(history.scored)
-        if len(history.trials) < self.startup or len(scored) < _MIN_SCORED:
-            return Proposal(_spread_out(history, set(tried), rng))
+        startup = self.startup or max(4, cube.size // 3)
+        if len(history.trials) < startup or len(scored) < _MIN_SCORED:
+            return Proposal(_spread_out(history, tried, rng))
 
         cost = np.full(len(history.trials), np.nan)
         cost[scored] = scalarize(history.costs[scored], rng)
-        progress = min(turn.number / turn.budget, 1) if turn.budget else 0.5
-        surrogate = Surrogate(history, cost, progress, rng)
+        surrogate = Surrogate(history, cost, rng)
         nests = history.points[scored[best_first(history.costs[scored], cost[scored])[:_NESTS]]]
-        position, promise = self._fly(cube, nests, surrogate, set(tried), rng)
-        return Proposal(position if promise > -np.inf else _spread_out(history, set(tried), rng))
+
+        def assess(positions: np.ndarray) -> np.ndarray:
+            points = cube.points(positions)
+            return np.where(_is_open(cube, points, tried), surrogate.promise(points), -np.inf)
+
+        position, promise = self.fly(cube, nests, assess, rng)
+        return Proposal(position if promise > -np.inf else _spread_out(history, tried, rng))
 
     def launch(self, cube: Cube, nests: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Two thirds of the swarm start near the best trials, at all distances; the rest anywhere."""
+        """Two thirds start near the best trials, at all distances, and the rest anywhere."""
         anywhere = rng.random((self.rule.population, cube.size))
         count = 2 * len(anywhere) // 3
         near = nests[np.arange(count) % len(nests)]
@@ -48,19 +57,14 @@ class Guided(Options):
         redrawn = np.isnan(near) | (rng.random(near.shape) < (cube.levels > 0) * 2 / cube.size)
         return np.vstack([np.where(redrawn, anywhere[:count], near), anywhere[count:]])
 
-    def _fly(
+    def fly(
         self,
         cube: Cube,
         nests: np.ndarray,
-        surrogate: Surrogate,
-        tried: set[bytes],
+        assess: Callable[[np.ndarray], np.ndarray],
         rng: np.random.Generator,
     ) -> tuple[np.ndarray, float]:
         """The most promising untried position that the swarm finds, and its promise."""
-
-        def assess(positions: np.ndarray) -> np.ndarray:
-            points = cube.points(positions)
-            return np.where(_is_open(cube, points, tried), surrogate.promise(points), -np.inf)
 
         position = cube.confine(self.launch(cube, nests, rng), rng)
         own_promise = assess(position)
@@ -99,8 +103,9 @@ def _spread_out(history: History, tried: set[bytes], rng: np.random.Generator) -
     """Of a few random untried positions, the one farthest from every trial."""
     cube = history.cube
     positions = cube.random(512, rng)
-    untried = positions[_is_open(cube, cube.points(positions), tried)][: G["design"]]
+    untried = positions[_is_open(cube, cube.points(positions), tried)][:_SPREAD_CANDIDATES]
     if not len(untried) or not tried:
         return (untried if len(untried) else positions)[0]
-    gaps = features(cube, cube.points(untried))[:, None] - features(cube, history.points)
-    return untried[np.abs(gaps).sum(axis=2).min(axis=1).argmax()]
+    features = Features(cube)
+    gaps = cdist(features(cube.points(untried)), features(history.points))
+    return untried[gaps.min(axis=1).argmax()]
