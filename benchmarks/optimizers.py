@@ -156,13 +156,15 @@ def _table(suite_name: str, results: Results) -> list[list[str]]:
     return rows
 
 
-def _by_problem(results: Results) -> list[list[str]]:
+def _by_problem(results: Results, column: int) -> list[list[str]]:
     """On the seeds that all ran. COCO's values have an offset, so only their order matters."""
     shared = set.intersection(*map(set, results.values()))
     rows = [["Mean on", *results]]
     for name in dict.fromkeys(name for name, _ in next(iter(results.values()))):
         keys = [key for key in shared if key[0] == name]
-        rows.append([name, *(f"{np.mean([r[k][-1] for k in keys]):.4g}" for r in results.values())])
+        rows.append(
+            [name, *(f"{np.mean([r[k][column] for k in keys]):.4g}" for r in results.values())]
+        )
     return rows
 
 
@@ -207,8 +209,10 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     results = _collect(options, options.optimizers or SUITES[options.suite].optimizers)
     tables = [_table(options.suite, results)]
-    if options.suite != "curves":
-        tables.append(_by_problem(results))
+    if options.suite == "curves":
+        tables += [_by_problem(results, 0), _by_problem(results, -1)]
+    else:
+        tables.append(_by_problem(results, -1))
         _plot(options.suite, results, options.out / f"{options.suite}.png")
     for header, *rows in tables:
         print(

@@ -44,7 +44,7 @@ class WithoutSwarm(Guided):
         return positions[promise.argmax()], promise.max()
 
 
-FIRST_RUNG, FACTOR = 2, 3
+FIRST_RUNG, FACTOR = 4, 3
 ABLATIONS = {"surrogate-uniform": False, "surrogate-near-best": True}
 
 
@@ -105,9 +105,7 @@ def search_curves(
         study.tell(trial, curve[-1])
     full, first = study.best_value, study.trials[0].value
 
-    pruner = optuna.pruners.SuccessiveHalvingPruner(
-        min_resource=FIRST_RUNG, reduction_factor=FACTOR
-    )
+    pruner = optuna.pruners.SuccessiveHalvingPruner(FIRST_RUNG, FACTOR)
     study, space = _study(problem, sampler_of(name, seed, 3 * trials, 1), seed, pruner=pruner)
     spent, finished = 0, [(0, first)]
     while spent < steps * max(shares):

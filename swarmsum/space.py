@@ -261,7 +261,7 @@ class Space:
 
     def flatten(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """The trial parameters that stand for these values: a subset becomes its switches."""
-        params = {}
+        params: dict[str, Any] = {}
         for name, value in values.items():
             dimension = self.dimensions[name]
             if isinstance(dimension, Subset):

@@ -82,9 +82,10 @@ def run(
         print("Interrupted. The same command resumes the run.", file=sys.stderr)
         raise typer.Exit(130) from None
     if as_json:
-        return _print_json(result.model_dump())
-    show.ending(status.status(out))
-    print(f"\nNext: swarmsum export {shlex.quote(str(out))} --to best")
+        _print_json(result.model_dump())
+    else:
+        show.ending(status.status(out))
+        print(f"\nNext: swarmsum export {shlex.quote(str(out))} --to best")
 
 
 @app.command()

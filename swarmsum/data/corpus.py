@@ -51,7 +51,7 @@ class Corpus:
         return self._tokens[self._offsets[2 * index + 1] : self._offsets[2 * index + 2]]
 
     def vocabulary(self, size: int, min_examples: int) -> Vocabulary:
-        common = np.count_nonzero(self._example_counts >= min_examples)
+        common = int(np.count_nonzero(self._example_counts >= min_examples))
         return Vocabulary(self._words.forms[: max(min(size, common), len(SPECIALS))])
 
 

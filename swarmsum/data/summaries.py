@@ -32,7 +32,7 @@ def read_summaries(data: str, split: str, column: str | None, role: str) -> Summ
 
 
 def paired(predicted: Summaries, expected: Summaries) -> tuple[list[str], list[str], list[str]]:
-    """Ids, predictions and references: by id where both files have ids, and otherwise in order."""
+    """Ids, predictions and references: by id if both files have ids, or else in order."""
     size = max(_length(predicted), _length(expected))
     if not size:
         raise UserError(f"{expected.origin}: there is nothing to score")

@@ -31,7 +31,7 @@ def card(record: Mapping[str, Any]) -> str:
     lines = [
         f"# {_text(config['model'])} for {_text(data)}",
         f"{_text(record['origin'])} It reads: {_text(sections)}.",
-        "```sh\nswarmsum summarize THIS_FOLDER paper.txt\nswarmsum train config.yaml --out again\n```",
+        "```sh\nswarmsum summarize . paper.txt\nswarmsum train config.yaml --out ../again\n```",
         "## Data",
         _table(["Split", "Content"], record["data"].items()),
     ]

@@ -37,7 +37,7 @@ def export(run: Path, to: Path, trial: int | None = None, device: str = "auto") 
     ]
     result = Result.current(folder.result, record["budget"])
     if trial is not None:
-        known = {each.number: each.user_attrs.get("settings") for each in study.trials}
+        known = {each.number: each.user_attrs.get("settings", {}) for each in study.trials}
         if not known.get(trial):
             raise UserError(f"{run} has no trial {trial}; see swarmsum status {run}")
         config = _config(record, known[trial], record["study"]["seed"])
@@ -74,7 +74,7 @@ def export(run: Path, to: Path, trial: int | None = None, device: str = "auto") 
 def train(
     config: StudySource, out: Path, overrides: Sequence[str] = (), device: str = "auto"
 ) -> dict[str, Any]:
-    """Trains a study's fixed values, with the defaults for the rest, and returns the model's record."""
+    """Trains a study's fixed values, with defaults for the rest. Returns the model's record."""
     check_replaceable(out)
     plan = Plan(read_study(config, overrides), name_of(config), required=("train",))
     space = plan.search_space.space
@@ -139,7 +139,7 @@ def _train(
 
 
 def _config(record: Mapping[str, Any], settings: dict[str, Any], seed: int) -> dict[str, Any]:
-    """A study with every value fixed. Threads and precision are in it, as they change the rounding."""
+    """A study with every value fixed. Threads and precision count, as they change rounding."""
     study = record["study"]
     return {
         "data": {"path": record["data_path"], "sections": study["sections"]},

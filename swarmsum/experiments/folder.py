@@ -54,7 +54,7 @@ class RunFolder:
             held = FileLock(self._lock).acquire(timeout=0)
         except Timeout:
             raise UserError(
-                f"{self.name}: another swarmsum is running here; wait for it, or choose another --out"
+                f"{self.name}: another swarmsum is running here; wait, or choose another --out"
             ) from None
         with held:
             for leftover in [*self.path.glob(f"{PARTIAL}*"), *self.weights.glob(f"{PARTIAL}*")]:
@@ -73,7 +73,7 @@ class RunFolder:
         ours = ("journal.log", self._lock.name, PARTIAL)
         return self.path.is_dir() and all(f.name.startswith(ours) for f in self.path.iterdir())
 
-    def create_study(self, directions: list[str]) -> optuna.Study:
+    def create_study(self, directions: list[Any]) -> optuna.Study:
         with _quiet_optuna():
             storage = JournalStorage(JournalFileBackend(str(self._journal)))
             return optuna.create_study(

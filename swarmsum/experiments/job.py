@@ -1,4 +1,4 @@
-"""The one kind of work there is: train a model, unless its weights exist, and score it on a split."""
+"""The one kind of work: train a model, unless its weights exist, and score it on a split."""
 
 import hashlib
 import json

@@ -1,6 +1,6 @@
 """A model's default space with a study's changes, checked against the model's settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args, get_origin
 
 from swarmsum.data.profile import Profile
@@ -37,7 +37,7 @@ class SearchSpace:
         return self.defaults | dict(values)
 
     def first_values(self) -> dict[str, Any]:
-        """The defaults, moved into the space. If a constraint forbids that, its settings stay open."""
+        """The defaults, moved into the space. Those that would break a constraint stay open."""
         values = self.space.nearest(self.defaults)
         if self.space.allows(values):
             return values
@@ -58,11 +58,11 @@ class SearchSpace:
             dimension = parse_dimension(_typed(kind, name, spec), integer=_is_integer(kind, name))
         except UserError as error:
             raise UserError(f"space.{name}: {error}") from None
+        extremes: Sequence[Any]
         if isinstance(dimension, Range):
-            extremes = [dimension.nearest(dimension.low), dimension.nearest(dimension.high)]
+            extremes = dimension.nearest(dimension.low), dimension.nearest(dimension.high)
         else:
-            is_choice = isinstance(dimension, Choice)
-            extremes = [*dimension.choices] if is_choice else [list(dimension.subset)]  # type: ignore[union-attr]
+            extremes = dimension.choices if isinstance(dimension, Choice) else [[*dimension.subset]]
         for value in extremes:
             self._checked(self.defaults | {name: value})
         return dimension

@@ -39,18 +39,18 @@ class Optimizer(Section):
 
 
 class Budget(Section):
-    trials: int | None = Field(None, ge=1)
-    minutes: float | None = Field(None, gt=0)
+    trials: int | None = Field(default=None, ge=1)
+    minutes: float | None = Field(default=None, gt=0)
 
 
 class Search(Section):
-    train_examples: int | None = Field(None, ge=1)
-    validation_examples: int | None = Field(500, ge=1)
+    train_examples: int | None = Field(default=None, ge=1)
+    validation_examples: int | None = Field(default=500, ge=1)
     early_stopping: bool = True
-    halving_factor: int = Field(3, ge=2, le=10)
-    decode_only_every: int = Field(4, ge=0)
-    finalists: int = Field(3, ge=1)
-    fresh_seeds: int = Field(2, ge=1, le=100)
+    halving_factor: int = Field(default=3, ge=2, le=10)
+    decode_only_every: int = Field(default=4, ge=0)
+    finalists: int = Field(default=3, ge=1)
+    fresh_seeds: int = Field(default=2, ge=1, le=100)
 
 
 class Rouge(Section):
@@ -62,14 +62,14 @@ class Study(Section):
     data: Data
     model: str
     optimizer: Optimizer = Optimizer()
-    seed: int = Field(0, ge=0, lt=2**32)
-    objective: list[str] = Field(["rouge-mean"], min_length=1)
+    seed: int = Field(default=0, ge=0, lt=2**32)
+    objective: list[str] = Field(default=["rouge-mean"], min_length=1)
     budget: Budget = Budget()
     space: dict[str, Any] = {}
     constraints: list[str] = []
     search: Search = Search()
     rouge: Rouge = Rouge()
-    threads: int | None = Field(None, ge=1, le=1024)
+    threads: int | None = Field(default=None, ge=1, le=1024)
     precision: Literal["auto", "fp32", "bf16"] = "auto"
 
     @field_validator("objective", "constraints", mode="before")
@@ -98,7 +98,7 @@ def name_of(source: StudySource) -> str:
 
 
 def read_study(source: StudySource, overrides: Sequence[str] = ()) -> Study:
-    """`overrides` are `a.b=VALUE`. Their paths start at the working folder, a file's at the file."""
+    """`overrides` are `a.b=VALUE`. Paths in them start at the working folder."""
     origin = name_of(source)
     if isinstance(source, Mapping):
         content, start = copy.deepcopy(dict(source)), Path()
@@ -121,7 +121,7 @@ def read_study(source: StudySource, overrides: Sequence[str] = ()) -> Study:
 
 
 def validated(kind: type[ModelT], content: Mapping[str, Any], prefix: str = "") -> ModelT:
-    """Raises the first problem as one line. An unknown key comes first: it explains a missing one."""
+    """Raises one problem, as one line. An unknown key comes first: it explains a missing one."""
     try:
         return kind.model_validate(content)
     except ValidationError as error:

@@ -39,7 +39,7 @@ def space_from(specs: Mapping[str, Any], constraints: Iterable[str]) -> Space:
 
 
 def distributions_of(space: Space) -> dict[str, BaseDistribution]:
-    found = {}
+    found: dict[str, BaseDistribution] = {}
     for name, dimension in space.dimensions.items():
         if isinstance(dimension, Subset):
             found |= dict.fromkeys(dimension.switches(name).values(), _distribution(_SWITCH))

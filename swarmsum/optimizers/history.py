@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from optuna.study import StudyDirection
@@ -74,9 +75,10 @@ def _estimate_pruned(
     trials: Sequence[FrozenTrial], costs: np.ndarray, pruned: np.ndarray, sign: int
 ) -> list[float]:
     """A stopped trial is taken to end as far behind the complete ones as it was when it stopped."""
-    last_steps = {trials[row].last_step for row in np.flatnonzero(pruned)}
+    stopped = list(compress(trials, pruned))
+    last_steps = {trial.last_step for trial in stopped}
     gains = defaultdict(list)
-    for row in np.flatnonzero(np.isfinite(costs)):
+    for row in np.flatnonzero(np.isfinite(costs)).tolist():
         curve = trials[row].intermediate_values
         for step in last_steps & curve.keys():
             if np.isfinite(curve[step]):
@@ -87,7 +89,7 @@ def _estimate_pruned(
         if trial.last_step is None
         else sign * trial.intermediate_values[trial.last_step]
         + typical_gain.get(trial.last_step, 0.0)
-        for trial in (trials[row] for row in np.flatnonzero(pruned))
+        for trial in stopped
     ]
 
 
@@ -95,8 +97,8 @@ def learn_conditions(history: History) -> None:
     """Gives a define-by-run space's cube the conditions that its records show."""
     cube, points = history.cube, history.points[history.scored]
     absent = np.isnan(points)
-    for child in np.flatnonzero(absent.any(axis=0)):
-        for parent in sorted(np.flatnonzero(cube.levels), key=lambda axis: cube.levels[axis]):
+    for child in np.flatnonzero(absent.any(axis=0)).tolist():
+        for parent in sorted(np.flatnonzero(cube.levels).tolist(), key=cube.levels.__getitem__):
             on, off = points[~absent[:, child], parent], points[absent[:, child], parent]
             # A parent with many levels could separate a few trials by chance.
             plausible = parent != child and cube.levels[parent] <= len(points) / 2

@@ -29,7 +29,7 @@ GUIDED_DEFAULTS: dict[str, dict[str, Any]] = {
     "whale": {"population": 48, "shift_invariant": True},
     "ant-colony": {"population": 48},
 }
-_OPTUNA = {"tpe": TPESampler, "gp": GPSampler}
+_OPTUNA: dict[str, Any] = {"tpe": TPESampler, "gp": GPSampler}
 _PLAIN: dict[str, Any] = {"random": Uniform, "cmaes": CmaEs}
 _LIBRARIES: dict[str, Any] = {"mealpy": Mealpy, "pyswarms": Pyswarms}
 NAMES = [

@@ -10,7 +10,7 @@ from swarmsum.optimizers.history import History
 MAX_POINTS = 200
 _LENGTH = 0.35
 """The prior length scale, for each square root of the number of axes."""
-_DOUBT_OF_PRUNED = 0.1
+_DOUBT_OF_PRUNED = 0.03
 _CAUTION = 2
 """The power of the chance of success: a failed trial also teaches nothing about the score."""
 _POWERS = np.linspace(-1.95, 1.05, 13)[:, None]

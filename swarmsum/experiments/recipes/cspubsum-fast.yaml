@@ -5,7 +5,7 @@ data:
 model: pointer-generator
 optimizer: pso
 budget: {minutes: 14.5}
-search: {train_examples: 1500, validation_examples: 200, finalists: 2, fresh_seeds: 1}
+search: {train_examples: 1500, validation_examples: 200, finalists: 2}
 space:
   epochs: 3
   hidden_size: [64, 96]

@@ -4,7 +4,6 @@ data:
   sections: [abstract]
 model: pointer-generator
 optimizer: pso
-budget: {trials: 16}
-search: {finalists: 2, fresh_seeds: 2}
+budget: {trials: 20}
 space:
   hidden_size: [48, 64, 96]

@@ -1,4 +1,4 @@
-"""Attention with coverage (See et al., 2017), the only part of training that must go step by step."""
+"""Attention with coverage (See et al., 2017), the one part of training that goes step by step."""
 
 from typing import Any
 

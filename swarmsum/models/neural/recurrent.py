@@ -156,7 +156,7 @@ class RecurrentNetwork(Network):
     def _scores(
         self, states: Tensor, memory: Tensor, padding: Tensor, prefixes: list[Tensor]
     ) -> Tensor:
-        """Attention logits. prefixes[n] is 1 where the n + 1 tokens last written precede a place."""
+        """Attention logits. prefixes[n] is 1 at places that follow the last n + 1 tokens."""
         scores = self.query(states) @ memory.transpose(1, 2) + padding
         if prefixes:
             for bias, places in zip(self.prefix(states).split(1, -1), prefixes, strict=True):
