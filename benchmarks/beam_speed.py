@@ -29,9 +29,9 @@ def main() -> None:
     model = swarmsum.load(options.model, device="cpu", beam_size=options.beam_size)._summarizer
     network, settings = model.network.eval(), model.settings
     placed = itertools.islice(read_examples(options.data, "validation"), options.articles)
-    sources = [
-        Document(e.source, model.vocabulary, settings.max_source_tokens).ids for _, e in placed
-    ]
+    preparation = settings.preparation()
+    texts = preparation.tokenized(preparation.source(example) for _, example in placed)
+    sources = [Document(text, model.vocabulary, settings.max_source_tokens).ids for text in texts]
     sources.sort(key=len)
 
     def in_batches(size: int) -> list[list[int]]:

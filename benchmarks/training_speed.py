@@ -25,38 +25,42 @@ from swarmsum.models.base import Context
 from swarmsum.models.devices import fastest_precision
 
 WORDS, BATCH, MAX_SOURCE, MAX_SUMMARY = 4000, 16, 400, 150
-# OpenNMT-py's decoder is as wide as both directions of its encoder, so ours is made so too.
-OURS = {"embedding_size": 64, "hidden_size": 96, "decoder_size": 192, "coverage_start": 0.0}
-THEIRS = {
-    "encoder_type": "brnn",
-    "layers": 1,
-    "hidden_size": 192,
-    "word_vec_size": 64,
-    "coverage_attn": True,
-    "lambda_coverage": 0.2,
-    "reuse_copy_attn": True,
-    "bridge": True,
+# For each model: our settings, theirs, and the variants of theirs to try.
+MODELS: dict[str, tuple[dict[str, Any], dict[str, Any], list[dict[str, Any]]]] = {
+    # OpenNMT-py's decoder is as wide as both directions of its encoder, so ours is made so too.
+    "pointer-generator": (
+        {"embedding_size": 64, "hidden_size": 96, "decoder_size": 192, "coverage_start": 0.0},
+        {"encoder_type": "brnn", "layers": 1, "hidden_size": 192, "word_vec_size": 64}
+        | {"coverage_attn": True, "lambda_coverage": 0.2, "reuse_copy_attn": True, "bridge": True},
+        [{"global_attention": kind} for kind in ("dot", "general", "mlp")],
+    ),
+    "transformer": (
+        {"embedding_size": 128, "encoder_layers": 2, "decoder_layers": 2, "feed_forward_size": 256},
+        {"encoder_type": "transformer", "decoder_type": "transformer", "position_encoding": True}
+        | {"layers": 2, "hidden_size": 128, "word_vec_size": 128, "heads": 4, "transformer_ff": 256}
+        | {"attention_dropout": [0.0]},
+        [{"self_attn_type": kind} for kind in ("scaled-dot", "scaled-dot-flash")],
+    ),
 }
-THEIR_VARIANTS = [{"global_attention": kind} for kind in ("dot", "general", "mlp")]
 
 
-def ours(split: Split, threads: int, precision: Any) -> float:
+def ours(model: str, split: Split, threads: int, precision: Any) -> float:
     marks = []
     context = Context(
         threads=threads,
         precision=precision,
         report=lambda done, _: marks.append((done, time.perf_counter())),
     )
-    kind = model_class("pointer-generator")
+    kind = model_class(model)
     shared = {"vocabulary_size": WORDS, "batch_size": BATCH, "epochs": 2.0}
-    kind(kind.settings_class(**shared, **OURS), context).fit(split)
+    kind(kind.settings_class(**shared, **MODELS[model][0]), context).fit(split)
     (first, started), (_, ended) = marks[len(marks) // 2 - 1], marks[-1]
     return 2 * len(split) * (1 - first) / (ended - started)
 
 
 def write_for_opennmt(split: Split, folder: Path) -> None:
     corpus = Corpus.of(split)
-    words = [word.lower().strip("<>") or word for word in corpus.vocabulary(10**9, 0).forms]
+    words = [word.lower().strip("<>") or word for word in corpus.words]
     for name, part, most in (
         ("src", corpus.source, MAX_SOURCE),
         ("tgt", corpus.summary, MAX_SUMMARY),
@@ -88,7 +92,6 @@ def theirs(
         "report_every": 1,
         "save_checkpoint_steps": 10**6,
         "seed": 1,
-        **THEIRS,
         **variant,
     }
     (folder / "config.yaml").write_text(json.dumps(config))
@@ -110,6 +113,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", required=True)
     parser.add_argument("--opennmt", required=True, help="the Python of its own environment")
+    parser.add_argument("--model", choices=MODELS, default="pointer-generator")
     parser.add_argument("--examples", type=int, default=640)
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
@@ -119,11 +123,14 @@ def main() -> None:
     python, speeds = os.path.abspath(options.opennmt), []
     with tempfile.TemporaryDirectory() as folder:
         write_for_opennmt(split, Path(folder))
-        for variant in THEIR_VARIANTS:
-            speeds.append(theirs(python, Path(folder), len(split), options.threads, variant))
+        _, sizes, variants = MODELS[options.model]
+        for variant in variants:
+            speeds.append(
+                theirs(python, Path(folder), len(split), options.threads, sizes | variant)
+            )
             print(f"OpenNMT-py, {variant}: {speeds[-1]:.1f} examples a second", flush=True)
     for precision in dict.fromkeys(["fp32", fastest_precision("cpu")]):
-        speed = ours(split, options.threads, precision)
+        speed = ours(options.model, split, options.threads, precision)
         print(f"ours, {precision}: {speed:.1f}, {speed / max(speeds):.1f} times their fastest")
 
 

@@ -1,6 +1,7 @@
 """What swarmsum raises when the user, not the program, has something to mend."""
 
 import difflib
+import importlib.util
 from collections.abc import Iterable
 
 
@@ -21,3 +22,8 @@ def missing_extra(feature: str, extra: str) -> UserError:
     return UserError(
         f"{feature} needs the {extra!r} extra: in swarmsum's folder, run pip install '.[{extra}]'"
     )
+
+
+def require(module: str, feature: str, extra: str) -> None:
+    if not importlib.util.find_spec(module):
+        raise missing_extra(feature, extra)

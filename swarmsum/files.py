@@ -1,17 +1,19 @@
 """Reading text, and writing so that a crash leaves either the old content or all of the new."""
 
 import gzip
+import hashlib
 import json
 import os
 import shutil
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import platformdirs
+from filelock import FileLock
 
 from swarmsum.errors import UserError
 
@@ -76,6 +78,33 @@ def atomic(target: Path) -> Iterator[Path]:
         publish(partial, target)
     finally:
         remove(partial)
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def made_once(kind: str, name: str, write: Callable[[Path], None]) -> Path:
+    """A folder in the cache. Of the processes that want it, one fills it and the rest wait."""
+    folder = cache_folder(kind) / name
+    with FileLock(f"{folder}.lock"):
+        if not folder.exists():
+            with atomic(folder) as partial:
+                partial.mkdir()
+                write(partial)
+    return folder
+
+
+def file_digest(path: Path) -> str:
+    """Of the content, which is read again only when the file's size or time has changed."""
+
+    def write(folder: Path) -> None:
+        with path.open("rb") as stream:
+            (folder / "sha256").write_text(hashlib.file_digest(stream, "sha256").hexdigest()[:24])
+
+    stat = path.stat()
+    name = digest(str(path.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    return (made_once("digests", name, write) / "sha256").read_text()
 
 
 def write_json(path: Path, content: Any) -> None:

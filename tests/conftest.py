@@ -4,6 +4,7 @@ import optuna
 import pytest
 from hypothesis import settings
 
+from tests.models.checkpoints import checkpoints  # noqa: F401
 from tests.toy_data import write_papers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

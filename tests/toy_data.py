@@ -29,3 +29,18 @@ def write_papers(folder, train=160, val=12, test=10):
         rng = random.Random(split)
         write_lines(folder / f"{split}.jsonl", [paper(rng, f"{split}-{i}") for i in range(size)])
     return folder
+
+
+def write_riddles(folder):
+    """Each source names one noun among verbs, and its summary answers with that noun's colour."""
+    rng, colours = random.Random(0), ["red", "green", "blue", "grey"]
+    for split, count in ("train", 160), ("val", 10), ("test", 10):
+        rows = []
+        for _ in range(count):
+            words, answer = rng.choices(VERBS, k=4), rng.randrange(4)
+            words.insert(rng.randrange(5), NOUNS[answer])
+            rows.append(
+                {"source": f"One {' '.join(words)}.", "summary": f"It is {colours[answer]}."}
+            )
+        write_lines(folder / f"{split}.jsonl", rows)
+    return folder

@@ -51,7 +51,7 @@ class Toy(Summarizer):
     settings_class = ToySettings
 
     @classmethod
-    def default_space(cls, profile, given):
+    def default_space(cls, setup):
         return {"x": {"low": 0, "high": 1}, "padding": [0, 2, 4]}
 
     def fit(self, train):

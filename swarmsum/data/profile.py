@@ -19,6 +19,7 @@ class Profile:
     summary_tokens: int
     long_summary_tokens: int
     """The 95th percentile."""
+    text_columns: tuple[str, ...]
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "Profile":
@@ -27,4 +28,6 @@ class Profile:
         tokens = [len(tokenize(summary)) for summary in summaries]
         sentences = [len(summary_sentences(summary)) for summary in summaries]
         typical, long = np.percentile(tokens, [50, 95]).round().astype(int).tolist()
-        return cls(len(examples), round(np.median(sentences)), typical, long)
+        columns = ({**example.sections, **example.columns}.items() for example in sample)
+        texts = {name: None for row in columns for name, value in row if isinstance(value, str)}
+        return cls(len(examples), round(np.median(sentences)), typical, long, tuple(texts))

@@ -39,8 +39,8 @@ def paired(predicted: Summaries, expected: Summaries) -> tuple[list[str], list[s
     if predicted.ids is None or expected.ids is None or predicted.ids == expected.ids:
         if min(len(predicted.texts), len(expected.texts)) < size:
             raise UserError(
-                f"{predicted.origin} has {len(predicted.texts)} summaries and {expected.origin} has "
-                f"{len(expected.texts)}; they must pair up, one to a line or row"
+                f"{predicted.origin} has {len(predicted.texts)} summaries and {expected.origin} "
+                f"has {len(expected.texts)}; they must pair up, one to a line or row"
             )
         ids = expected.ids or predicted.ids or [str(number + 1) for number in range(size)]
         return ids[:size], predicted.texts[:size], expected.texts[:size]

@@ -14,6 +14,7 @@ from swarmsum.experiments.folder import RunFolder, differences, lowered
 from swarmsum.experiments.machine import Machine, cores, worker_count
 from swarmsum.experiments.plan import Plan
 from swarmsum.experiments.pool import Pool, Tasks
+from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.result import Result
 from swarmsum.experiments.schedule import Schedule
 from swarmsum.experiments.search import SECONDS, Search
@@ -47,12 +48,17 @@ def run(
         start_from: An earlier run, whose trials a new one takes over where they fit.
     """
     began = time.time()
-    plan = Plan(read_study(study, overrides), name_of(study), required=("train", "validation"))
-    folder = RunFolder(Path(out) if out else default_folder(study))
-    threads = folder.record()["threads"] if folder.started else plan.study.threads
+    read, folder = (
+        read_study(study, overrides),
+        RunFolder(Path(out) if out else default_folder(study)),
+    )
+    first_start = folder.record() if folder.started else {}
+    threads = first_start.get("threads", read.threads)
     workers = worker_count(workers, threads)
     threads = threads or max(cores() // workers, 1)
-    machine = Machine.choose(plan.model, device, threads, plan.study.precision)
+    machine = Machine.choose(model_class(read.model), device, threads, read.precision)
+    gpu = first_start.get("gpu", machine.device != "cpu")
+    plan = Plan(read, name_of(study), ("train", "validation"), gpu)
     with folder.owned():
         source = RunFolder(Path(start_from)) if start_from else None
         if folder.started:
@@ -108,6 +114,7 @@ def _start(
         "from": source and str(source.path),
         "defaults": plan.search_space.defaults,
         "summary_sentences": plan.profile.summary_sentences,
+        "gpu": plan.gpu,
         "threads": machine.threads,
         "precision": machine.precision,
         "machine": machine.describe(),

@@ -12,7 +12,7 @@ from optuna.trial import FrozenTrial
 from swarmsum.data.store import Split
 from swarmsum.errors import UserError
 from swarmsum.experiments import ranking
-from swarmsum.experiments.job import Job, Outcome, digest
+from swarmsum.experiments.job import Job, Outcome
 from swarmsum.experiments.plan import Plan
 from swarmsum.experiments.pool import Task
 from swarmsum.experiments.registry import BASELINES
@@ -20,6 +20,7 @@ from swarmsum.experiments.result import Finalist, Result, Sample
 from swarmsum.experiments.schedule import Schedule
 from swarmsum.experiments.search import SECONDS
 from swarmsum.experiments.study import MAXIMIZED
+from swarmsum.files import digest
 
 log = logging.getLogger(__name__)
 

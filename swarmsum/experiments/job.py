@@ -1,6 +1,5 @@
 """The one kind of work: train a model, unless its weights exist, and score it on a split."""
 
-import hashlib
 import json
 import tempfile
 import time
@@ -17,17 +16,13 @@ from swarmsum.data.store import Split
 from swarmsum.experiments.machine import Machine
 from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.study import Rouge
-from swarmsum.files import PARTIAL, atomic
+from swarmsum.files import PARTIAL, atomic, digest
 from swarmsum.metrics.summary import example_scores, mean_scores
 from swarmsum.models.base import Summarizer, Verdict
 
 TRAINING_RECORD = "training.json"
 Judge = Callable[[int, dict[str, float]], Verdict]
 """Is told a rung's index and the scores there."""
-
-
-def digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
 
 
 @dataclass(frozen=True)

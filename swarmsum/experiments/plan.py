@@ -1,5 +1,6 @@
 """A study with its data read and its space resolved: all that is checked before anything runs."""
 
+from pathlib import Path
 from typing import Any
 
 from swarmsum.data.profile import Profile
@@ -10,6 +11,7 @@ from swarmsum.experiments.job import Job
 from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.search_space import SearchSpace
 from swarmsum.experiments.study import Budget, Study
+from swarmsum.files import file_digest
 from swarmsum.metrics.overlap import warn_of_lost_text
 from swarmsum.optimizers import create
 from swarmsum.optimizers.sampler import SeededSampler
@@ -18,13 +20,15 @@ DEFAULT_TRIALS = 24
 
 
 class Plan:
-    def __init__(self, study: Study, origin: str, required: tuple[str, ...]) -> None:
-        """`origin` names the study in messages. Splits that aren't `required` may be absent."""
-        self.study, data = study, study.data
-        try:
-            self.model = model_class(study.model)
-        except UserError as error:
-            raise UserError(f"{origin}: {error}") from None
+    def __init__(
+        self, study: Study, origin: str, required: tuple[str, ...], gpu: bool = False
+    ) -> None:
+        """`origin` names the study in messages. Splits that aren't `required` may be absent.
+
+        `gpu` chooses the model's default space.
+        """
+        self.study, self.gpu, data = study, gpu, study.data
+        self.model = model_class(study.model)
         self.splits = {
             name: Split.store(complete_examples(read_examples(data.path, name, data.sections)))
             for name in ("train", "validation", "test")
@@ -37,7 +41,7 @@ class Plan:
             scored = self.splits.get("validation", ())
             warn_of_lost_text(example.references[0] for example in scored)
         try:
-            self.search_space = SearchSpace(study, self.model, self.profile)
+            self.search_space = SearchSpace(study, self.model, self.profile, gpu)
             self.sampler(None)
         except UserError as error:
             raise UserError(f"{origin}: {error}") from None
@@ -49,10 +53,14 @@ class Plan:
         return Budget(trials=DEFAULT_TRIALS if self.search_space.space.dimensions else 1)
 
     def describe_data(self) -> dict[str, str]:
-        return {
+        found = {
             name: f"{len(split)} examples, fingerprint {split.fingerprint}"
             for name, split in self.splits.items()
         }
+        vectors = self.search_space.defaults.get("vectors")
+        if isinstance(vectors, str) and Path(vectors).is_file():
+            found["vectors"] = f"fingerprint {file_digest(Path(vectors))}"
+        return found
 
     def sampler(self, horizon: int | None) -> SeededSampler:
         settings = self.study.optimizer.model_dump()

@@ -1,6 +1,7 @@
 """Summarizers by name. A model's module, and torch with it, loads only when it is named."""
 
 import pkgutil
+from importlib.metadata import entry_points
 from typing import Any
 
 from swarmsum.errors import UserError, unknown
@@ -8,7 +9,14 @@ from swarmsum.models.base import Summarizer
 
 BASELINES = ("lead", "last", "oracle")
 MODELS = {
-    "pointer-generator": "swarmsum.models.pointer_generator:PointerGenerator",
+    "lstm-attention": "swarmsum.models.recurrent_models:LstmAttention",
+    "coverage": "swarmsum.models.recurrent_models:Coverage",
+    "pointer-generator": "swarmsum.models.recurrent_models:PointerGenerator",
+    "transformer": "swarmsum.models.transformer:Transformer",
+    "selector": "swarmsum.models.selector:Selector",
+    "select-rewrite": "swarmsum.models.select_rewrite:SelectRewrite",
+    "pretrained": "swarmsum.models.pretrained:Pretrained",
+    "keras-lstm": "swarmsum.models.keras_lstm:KerasLstm",
     "lead": "swarmsum.models.baselines:Lead",
     "last": "swarmsum.models.baselines:Last",
     "oracle": "swarmsum.models.baselines:Oracle",
@@ -16,11 +24,16 @@ MODELS = {
 
 
 def model_class(name: str) -> type[Summarizer[Any]]:
-    """`name` is a built-in model's, or `module:Class`."""
-    if name not in MODELS and ":" not in name:
-        raise UserError(unknown("model", name, MODELS))
+    """`name` is a built-in model's, an entry point's in `swarmsum.models`, or `module:Class`."""
+    known = MODELS
+    if name not in known and ":" not in name:
+        known = {entry.name: entry.value for entry in entry_points(group="swarmsum.models")} | known
+        if name not in known:
+            raise UserError(unknown("model", name, known))
     try:
-        found = pkgutil.resolve_name(MODELS.get(name, name))
+        found = pkgutil.resolve_name(known.get(name, name))
+    except UserError:
+        raise
     except (ImportError, AttributeError, ValueError) as error:
         raise UserError(
             f"can't import the model {name!r} ({error}); install it, or put it on PYTHONPATH"

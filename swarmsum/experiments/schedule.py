@@ -62,4 +62,6 @@ class Schedule:
         count, seeds = self.finals(finalists, self._allowed / 2)
         if not count and self._train_ratio > 1:
             count, seeds = self.finals(finalists[:1], self.left())[0], 1
-        return self.finals_seconds(finalists, count, seeds)
+        # A trial that the deadline stops still takes a moment to end.
+        ending = 2 * finalists[0].user_attrs["scores"]["decode-seconds"] + 1
+        return self.finals_seconds(finalists, count, seeds) + ending

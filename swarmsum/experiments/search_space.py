@@ -6,12 +6,15 @@ from typing import Any, get_args, get_origin
 from swarmsum.data.profile import Profile
 from swarmsum.errors import UserError, unknown
 from swarmsum.experiments.study import Study, validated
-from swarmsum.models.base import Settings, Summarizer
+from swarmsum.models.base import Settings, Setup, Summarizer
 from swarmsum.space import Choice, Dimension, Range, Space, is_number, parse_dimension
 
 
 class SearchSpace:
-    def __init__(self, study: Study, model: type[Summarizer[Any]], profile: Profile) -> None:
+    def __init__(
+        self, study: Study, model: type[Summarizer[Any]], profile: Profile, gpu: bool
+    ) -> None:
+        self._profile = profile
         self.settings_class = kind = model.settings_class
         for name in study.space.keys() - kind.model_fields.keys():
             raise UserError(f"space: {unknown(f'{study.model} setting', name, kind.model_fields)}")
@@ -21,8 +24,9 @@ class SearchSpace:
             if not _is_dimension(kind, name, spec)
         }
         given = validated(kind, given, "space").model_dump(include=set(given))
-        self.defaults = self._checked(model.defaults(profile, given) | given)
-        specs = model.default_space(profile, given) | study.space
+        setup = Setup(profile, given, gpu)
+        self.defaults = self._checked(model.defaults(setup) | given)
+        specs = model.default_space(setup) | study.space
         dimensions = {
             name: self._dimension(name, spec)
             for name, spec in specs.items()
@@ -50,7 +54,9 @@ class SearchSpace:
         return values if self.settings(values) == settings and self.space.allows(values) else None
 
     def _checked(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        return validated(self.settings_class, values, "space").model_dump()
+        settings = validated(self.settings_class, values, "space")
+        settings.check(self._profile)
+        return settings.model_dump()
 
     def _dimension(self, name: str, spec: Any) -> Dimension:
         kind = self.settings_class

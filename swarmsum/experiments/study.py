@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from swarmsum.data.readers import is_named
 from swarmsum.errors import UserError, unknown
+from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.yaml_text import MAX_CHARACTERS, parse_yaml
 from swarmsum.files import open_text
 from swarmsum.metrics.words import Tokenizer
@@ -19,6 +20,8 @@ MAXIMIZED = ("rouge-mean", "rouge1", "rouge2", "rougeL", "rougeLsum")
 MINIMIZED = ("train-seconds", "decode-seconds", "parameters", "repeated-trigrams", "words")
 # `data: aclsum` is short for `data: {path: aclsum}`.
 _SHORTHANDS = {"data": "path", "optimizer": "name"}
+# Each is a path if there is such a file or folder, and otherwise a name.
+_PATH_SETTINGS = ("vectors", "encoder", "entity_model", "checkpoint")
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
 ModelT = TypeVar("ModelT", bound=BaseModel)
@@ -84,6 +87,12 @@ class Study(Section):
             if name not in MAXIMIZED + MINIMIZED:
                 raise UserError(unknown("objective", name, MAXIMIZED + MINIMIZED))
         return list(dict.fromkeys(names))
+
+    @field_validator("model")
+    @classmethod
+    def _known_model(cls, name: str) -> str:
+        model_class(name)
+        return name
 
     @field_validator("model", "optimizer", "seed", mode="before")
     @classmethod
@@ -174,6 +183,16 @@ def _spell_out(content: dict[str, Any], start: Path) -> None:
     path = data.get("path") if isinstance(data, dict) else None
     if isinstance(path, str | os.PathLike) and path and not is_named(os.fspath(path)):
         content["data"]["path"] = os.path.abspath(start / Path(path).expanduser())
+    space = content.get("space")
+    for name in space.keys() & _PATH_SETTINGS if isinstance(space, dict) else ():
+        content["space"][name] = _located(content["space"][name], start)
+
+
+def _located(value: Any, start: Path) -> Any:
+    if isinstance(value, list):
+        return [_located(each, start) for each in value]
+    path = start / Path(value).expanduser() if isinstance(value, str | os.PathLike) else None
+    return os.path.abspath(path) if path and os.path.exists(path) else value
 
 
 def _apply(override: str, content: dict[str, Any]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from swarmsum.metrics.overlap import rouge
-from swarmsum.metrics.words import Tokenizer, sentences_of
+from swarmsum.metrics.words import Tokenizer, words_of
 
 
 def example_scores(
@@ -18,10 +18,7 @@ def example_scores(
     found = rouge(predictions, references, stemming=stemming, tokenizer=tokenizer)
     scores = {name: 100 * score.f1 for name, score in found.items()}
     scores["rouge-mean"] = (scores["rouge1"] + scores["rouge2"] + scores["rougeLsum"]) / 3
-    words = [
-        [word for line in sentences_of(prediction, False, "unicode") for word in line]
-        for prediction in predictions
-    ]
+    words = [words_of(prediction, stemming=False) for prediction in predictions]
     scores["words"] = np.array([len(each) for each in words])
     scores["repeated-trigrams"] = np.array([_repeated_trigrams(each) for each in words])
     return scores

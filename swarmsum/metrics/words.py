@@ -45,6 +45,12 @@ def sentences_of(text: str, stemming: bool, tokenizer: Tokenizer) -> list[list[s
     return [list(map(_STEMS.__getitem__, line)) for line in lines] if stemming else list(lines)
 
 
+def words_of(text: str, stemming: bool = True) -> list[str]:
+    """In any script."""
+    tokenizer: Tokenizer = "ascii" if text.isascii() else "unicode"
+    return [word for line in sentences_of(text, stemming, tokenizer) for word in line]
+
+
 def is_mostly_lost(text: str) -> bool:
     """Whether the ASCII tokenizer would drop over half of the text's letters."""
     if text.isascii():

@@ -2,6 +2,15 @@
 
 from swarmsum.data.example import Example
 from swarmsum.data.profile import Profile
-from swarmsum.models.base import Context, Settings, Summarizer, setting
+from swarmsum.models.base import Context, Diverged, Settings, Setup, Summarizer, setting
 
-__all__ = ["Context", "Example", "Profile", "Settings", "Summarizer", "setting"]
+__all__ = [
+    "Context",
+    "Diverged",
+    "Example",
+    "Profile",
+    "Settings",
+    "Setup",
+    "Summarizer",
+    "setting",
+]

@@ -35,6 +35,19 @@ class Settings(BaseModel):
         """The values on which the trained weights depend."""
         return {name: value for name, value in values.items() if cls.stage_of(name) != "decode"}
 
+    def check(self, profile: Profile) -> None:
+        """Raises UserError, before anything runs, if these values can't work with this data."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a model's defaults and default space may depend on."""
+
+    profile: Profile
+    given: Mapping[str, Any]
+    """The settings that the study fixes."""
+    gpu: bool
+
 
 @dataclass(frozen=True)
 class Context:
@@ -59,7 +72,8 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 class Summarizer(ABC, Generic[SettingsT]):
-    settings_class: ClassVar[type[Settings]]
+    settings_class: ClassVar[Any]
+    """A subclass of Settings."""
     uses_device: ClassVar[bool] = False
     """Whether it computes on the context's device, in its precision."""
 
@@ -68,13 +82,13 @@ class Summarizer(ABC, Generic[SettingsT]):
         self.context = context
 
     @classmethod
-    def defaults(cls, profile: Profile, given: Mapping[str, Any]) -> dict[str, Any]:
-        """Defaults that follow the training data, and the values that the study has `given`."""
+    def defaults(cls, setup: Setup) -> dict[str, Any]:
+        """Defaults that follow the data. They replace the settings class's own."""
         return {}
 
     @classmethod
     @abstractmethod
-    def default_space(cls, profile: Profile, given: Mapping[str, Any]) -> dict[str, Any]:
+    def default_space(cls, setup: Setup) -> dict[str, Any]:
         """What a study searches unless told otherwise, in the study file's form."""
 
     @classmethod

@@ -2,19 +2,18 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from swarmsum.data.example import Example
-from swarmsum.data.profile import Profile
 from swarmsum.data.store import Split
 from swarmsum.data.text import split_sentences, tidy_spacing
 from swarmsum.errors import UserError
 from swarmsum.metrics.overlap import shared
-from swarmsum.metrics.words import sentences_of
-from swarmsum.models.base import Settings, Summarizer, setting
+from swarmsum.metrics.words import words_of
+from swarmsum.models.base import Settings, Setup, Summarizer, setting
 
 
 class BaselineSettings(Settings):
@@ -32,12 +31,12 @@ class Baseline(Summarizer[BaselineSettings]):
     def pick(self, sentences: list[str], example: Example) -> list[str]: ...
 
     @classmethod
-    def defaults(cls, profile: Profile, given: Mapping[str, Any]) -> dict[str, Any]:
-        return {"sentences": profile.summary_sentences}
+    def defaults(cls, setup: Setup) -> dict[str, Any]:
+        return {"sentences": setup.profile.summary_sentences}
 
     @classmethod
-    def default_space(cls, profile: Profile, given: Mapping[str, Any]) -> dict[str, Any]:
-        return {"sentences": {"low": 1, "high": 2 * profile.summary_sentences}}
+    def default_space(cls, setup: Setup) -> dict[str, Any]:
+        return {"sentences": {"low": 1, "high": 2 * setup.profile.summary_sentences}}
 
     def summarize(self, examples: Sequence[Example]) -> list[str]:
         picked = (self.pick(split_sentences(example.source), example) for example in examples)
@@ -71,9 +70,9 @@ class Oracle(Baseline):
             raise UserError(
                 "oracle picks sentences by the reference, so it needs data that has one"
             )
-        reference = _words(example.references[0])
+        reference = words_of(example.references[0])
         unigrams, bigrams = Counter(reference), Counter(pairwise(reference))
-        words = [_words(sentence) for sentence in sentences]
+        words = [words_of(sentence) for sentence in sentences]
 
         def overlap(indices: list[int]) -> float:
             picked = [word for index in indices for word in words[index]]
@@ -89,7 +88,3 @@ class Oracle(Baseline):
                 break
             chosen = best
         return [sentences[index] for index in chosen]
-
-
-def _words(text: str) -> list[str]:
-    return [word for line in sentences_of(text, True, "unicode") for word in line]

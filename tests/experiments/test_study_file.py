@@ -4,8 +4,10 @@ import pytest
 
 from swarmsum.errors import UserError
 from swarmsum.experiments.plan import Plan
+from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.study import RECIPES, read_study
 from swarmsum.space import Range
+from tests.toy_model import NAME, Toy
 
 HEAD = "data: papers\nmodel: pointer-generator\n"
 
@@ -77,6 +79,9 @@ def test_overrides_reach_any_key_and_their_paths_start_here(tmp_path):
         (HEAD + "objective: rouge-2", "did you mean 'rouge2'"),
         (HEAD + "optimizer: {name: pso, seed: 1}", "top level"),
         (HEAD + "optimizer: wale", "optimizer: .*did you mean 'whale'"),
+        (HEAD + "space: {sections: {subset: [source, title]}}", "unknown text column 'title'"),
+        (HEAD + "space: {cleaning: [htlm]}", "space.cleaning.0: should be 'html'"),
+        (HEAD + "space: {embeddings: [learned, file]}", "needs `vectors`"),
         ("data: papers\nmodel: leed", "did you mean 'lead'"),
         ("data: papers\nmodel: os:getcwd", "no subclass"),
         ("data: papers", "model: this key is required"),
@@ -91,7 +96,39 @@ def test_a_mistake_names_the_file_the_place_and_the_mend(plan_of, text, message)
         plan_of(text)
 
 
-@pytest.mark.parametrize("name", [path.stem for path in RECIPES.glob("*.yaml")])
-def test_every_recipe_resolves(name, papers):
-    study = read_study(name, [f"data={{path: '{papers}'}}"])
-    assert Plan(study, name, ("train", "validation")).search_space.space.dimensions
+NEED_EXTRAS = ("keras-lstm", "paper-entities", "paper-scibert", "paper-pretrained")
+
+
+@pytest.mark.parametrize("gpu", [False, True])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(path.stem, marks=[pytest.mark.extras] * (path.stem in NEED_EXTRAS))
+        for path in sorted(RECIPES.glob("*.yaml"))
+    ],
+)
+def test_every_recipe_resolves_to_a_legal_first_trial(name, gpu, papers):
+    pipeline = ["space.entity_model=blank:en"] * (name == "paper-entities")
+    study = read_study(name, [f"data={{path: '{papers}'}}", *pipeline])
+    found = Plan(study, name, ("train", "validation"), gpu).search_space
+    settings = found.settings(found.first_values())
+    assert found.space.allows(settings)
+    assert found.settings_class(**settings).model_dump() == settings
+
+
+def test_a_files_path_starts_at_the_study_and_its_content_identifies_the_run(plan_of, tmp_path):
+    seen = []
+    for vector in "1 2", "1 3":
+        (tmp_path / "vectors.txt").write_text(f"the {vector}")
+        seen.append(
+            plan_of(HEAD + "space: {embeddings: file, vectors: vectors.txt}").describe_data()
+        )
+    assert seen[0]["vectors"] != seen[1]["vectors"]
+
+
+def test_a_model_is_found_by_its_entry_point(tmp_path, monkeypatch):
+    (tmp_path / "toy-1.dist-info").mkdir()
+    (tmp_path / "toy-1.dist-info/METADATA").write_text("Name: toy\nVersion: 1")
+    (tmp_path / "toy-1.dist-info/entry_points.txt").write_text(f"[swarmsum.models]\ntoy = {NAME}")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert model_class("toy") is Toy

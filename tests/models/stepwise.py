@@ -14,8 +14,8 @@ from swarmsum.data.vocabulary import BREAK, END, PAD, UNKNOWN
 
 
 class State(NamedTuple):
-    hidden: torch.Tensor
-    cell: torch.Tensor
+    carried: object
+    context: torch.Tensor
     coverage: torch.Tensor
     read: tuple
 
@@ -25,26 +25,32 @@ class Stepwise:
 
     def __init__(self, network, source):
         self.network, self.settings, self.source = network, network.settings, list(source)
-        self.size = network.embedding.num_embeddings
-        self.ids = torch.tensor(self.source)
-        inputs = torch.stack([self.embed(token) for token in self.source])
+        self.words = network.embedding.words.weight
+        memory = torch.stack([self.embed(token) for token in self.source])
         if self.settings.source_cues:
-            inputs = inputs + network.cues(self.cues()).sum(1) * math.sqrt(inputs.shape[1])
-        forwards = network.read_forwards(inputs)[0]
-        backwards = network.read_backwards(inputs.flip(0))[0].flip(0)
-        self.memory = torch.cat([forwards, backwards], 1)
-        hidden, cell = network.bridge(torch.cat([forwards[-1], backwards[0]])).tanh().chunk(2)
-        self.first = State(hidden[None], cell[None], inputs.new_zeros(len(self.source)), ())
+            memory = memory + network.embedding.cues(self.cues()).sum(1) * math.sqrt(
+                memory.shape[1]
+            )
+        for ahead, back in zip(network.read_forwards, network.read_backwards, strict=True):
+            forwards, backwards = ahead(memory)[0], back(memory.flip(0))[0].flip(0)
+            memory = torch.cat([forwards, backwards], 1)
+        self.memory, is_lstm = memory, self.settings.cell == "lstm"
+        first = network.bridge(torch.cat([forwards[-1], backwards[0]])).tanh()
+        first = first.view(self.settings.layers, 1 + is_lstm, -1).unbind(1)
+        nothing_yet = torch.zeros(memory.shape[1]), torch.zeros(len(memory)), ()
+        self.first = State(first if is_lstm else first[0], *nothing_yet)
         self.following = {}
         for place in range(len(self.source)):
             for length in range(1, min(place, 3) + 1):
-                self.following.setdefault(tuple(self.source[place - length : place]), []).append(
-                    place
-                )
+                before = tuple(self.source[place - length : place])
+                self.following.setdefault(before, []).append(place)
+        if self.settings.copying == "only":
+            self.source[0] = END
+        self.ids = torch.tensor(self.source)
 
     def embed(self, token):
-        weights = self.network.embedding.weight
-        return weights[token if token < self.size else UNKNOWN] * math.sqrt(weights.shape[1])
+        size, width = self.words.shape
+        return self.words[token if token < size else UNKNOWN] * math.sqrt(width)
 
     def cues(self):
         counts = Counter(self.source)
@@ -56,37 +62,54 @@ class Stepwise:
             ]
         )
 
-    def step(self, state, token):
-        """The next token's distribution, the new state, and the coverage loss."""
-        network, read = self.network, (*state.read, token)
-        embedded = self.embed(token)
-        _, (hidden, cell) = network.decoder(embedded[None], (state.hidden, state.cell))
-        scores = self.memory @ network.query(hidden[0])
-        if self.settings.prefix_bias:
-            for length, bias in enumerate(network.prefix(hidden[0])[: len(read)], 1):
+    def attend(self, hidden, coverage, read):
+        layers, settings = self.network.attention, self.settings
+        covered = layers.coverage_bias * coverage[:, None] if settings.coverage else 0
+        if settings.attention == "additive":
+            scores = layers.energy(
+                (layers.key(self.memory) + layers.query(hidden) + covered).tanh()
+            )
+        else:
+            scores = self.memory @ layers.query(hidden)[:, None] + covered
+        scores = scores[:, 0]
+        if settings.prefix_bias:
+            for length, bias in enumerate(layers.prefix(hidden)[: len(read)], 1):
                 places = torch.zeros_like(scores)
                 places[self.following.get(read[-length:], [])] = 1
                 scores = scores + bias * places
-        if self.settings.coverage:
-            scores = scores + network.coverage_bias * state.coverage
-        attention = scores.softmax(0)
-        seen = torch.cat([hidden[0], attention @ self.memory])
-        logits = network.embedding.weight @ network.output(seen) + network.head.bias
-        gate = network.gate(torch.cat([seen, embedded])).sigmoid()
-        extra = max(max(self.source) + 1 - self.size, 0)
-        extended = nn.functional.pad(gate * logits.softmax(0), (0, extra))
+        return scores.softmax(0)
+
+    def step(self, state, token):
+        """The next token's distribution, the new state, and the coverage loss."""
+        head, settings, read = self.network.head, self.settings, (*state.read, token)
+        embedded = self.embed(token)
+        fed = torch.cat([embedded, state.context]) if settings.input_feeding else embedded
+        (hidden,), carried = self.network.decoder(fed[None], state.carried)
+        attention = self.attend(hidden, state.coverage, read)
+        context = attention @ self.memory
+        seen, written, gate = torch.cat([hidden, context]), torch.zeros(len(self.words)), 0
+        if settings.copying != "only":
+            words = self.words if settings.tie_embeddings else head.words.weight
+            written, gate = (words @ head.output(seen) + head.bias).softmax(0), 1
+        if settings.copying == "gate":
+            gate = head.gate(torch.cat([seen, embedded])).sigmoid()
+        extended = nn.functional.pad(
+            gate * written, (0, max(max(self.source) + 1 - len(written), 0))
+        )
         extended = extended.index_add(0, self.ids, (1 - gate) * attention)
         repeated = torch.minimum(attention, state.coverage).sum()
-        return extended, State(hidden, cell, state.coverage + attention, read), repeated
+        return extended, State(carried, context, state.coverage + attention, read), repeated
 
     def loss(self, target):
         """Summed over the target's tokens, coverage loss included."""
-        state, previous, total = self.first, BREAK, 0
+        settings, state, previous, total = self.settings, self.first, BREAK, 0
         for token in target:
             extended, state, repeated = self.step(state, previous)
-            reachable = token < self.size or token in self.source
-            total = total - extended[token if reachable else UNKNOWN].log()
-            total = total + self.settings.coverage * self.settings.coverage_weight * repeated
+            if token in self.source and settings.copying != "none":
+                total = total - extended[token].log()
+            elif settings.copying != "only":
+                total = total - extended[token if token < len(self.words) else UNKNOWN].log()
+            total = total + settings.coverage * settings.coverage_weight * repeated
             previous = token
         return total
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -8,7 +10,9 @@ from swarmsum.data.vocabulary import BREAK, END
 from swarmsum.models.neural.batches import Source, length_buckets, pad
 from swarmsum.models.neural.beam import beam_search
 from swarmsum.models.neural.coverage import covered_attention
-from swarmsum.models.neural.recurrent import RecurrentNetwork, RecurrentSettings
+from swarmsum.models.neural.recurrent import PointerSettings, RecurrentNetwork
+from swarmsum.models.neural.training import in_precision
+from swarmsum.models.neural.transformer import TransformerNetwork, TransformerSettings
 from tests.models import stepwise
 
 WORDS = 10
@@ -17,7 +21,29 @@ WORDS = 10
 def network_of(seed=0, **values):
     torch.manual_seed(seed)
     small = {"embedding_size": 6, "hidden_size": 5, "dropout": 0.0, "coverage_start": 0.0}
-    return RecurrentNetwork(RecurrentSettings(**small | values), WORDS)
+    return RecurrentNetwork(PointerSettings(**small | values), WORDS)
+
+
+def transformer_of(seed=0, **values):
+    torch.manual_seed(seed)
+    small = {"embedding_size": 6, "heads": 2, "feed_forward_size": 5, "decoder_layers": 2}
+    return TransformerNetwork(TransformerSettings(**small | {"dropout": 0.0} | values), WORDS)
+
+
+def options(**choices):
+    return st.fixed_dictionaries({name: st.sampled_from(each) for name, each in choices.items()})
+
+
+SWITCH = [True, False]
+HEADS = {"copying": ["gate", "only", "none"], "coverage": SWITCH, "prefix_bias": SWITCH}
+HEADS |= {"source_cues": SWITCH, "tie_embeddings": SWITCH}
+RECURRENT = options(
+    **HEADS,
+    cell=["lstm", "gru"],
+    layers=[1, 2],
+    attention=["dot", "additive"],
+    input_feeding=[False, True],
+)
 
 
 def random_rows(rng, count, longest):
@@ -30,11 +56,12 @@ def sources_of(rng, count):
     return [np.array([BREAK, *row, 4], dtype=int) for row in random_rows(rng, count, 12)]
 
 
-@settings(max_examples=25)
-@given(st.integers(0, 10_000), st.booleans(), st.booleans(), st.booleans())
-def test_loss_and_gradients_equal_the_stepwise_models(seed, coverage, prefix_bias, source_cues):
-    rng = np.random.default_rng(seed)
-    network = network_of(seed, coverage=coverage, prefix_bias=prefix_bias, source_cues=source_cues)
+@settings(max_examples=120)
+@given(st.integers(0, 10_000), RECURRENT)
+def test_loss_and_gradients_equal_the_stepwise_models(seed, values):
+    rng, network = np.random.default_rng(seed), network_of(seed, **values)
+    if values["coverage"]:
+        torch.nn.init.normal_(network.attention.coverage_bias)
     sources = sources_of(rng, 3)
     targets = [np.array([*row, END], dtype=int) for row in random_rows(rng, 3, 8)]
 
@@ -62,13 +89,15 @@ def test_coverages_gradient_is_the_numerical_one():
 @settings(max_examples=40)
 @given(
     seed=st.integers(0, 10_000),
+    # A pointer network runs out of words that it may write, where the oracle has no rule.
+    values=RECURRENT.filter(lambda values: values["copying"] != "only"),
     beam_size=st.integers(1, 4),
     block_ngrams=st.sampled_from([0, 2, 3]),
     min_length=st.integers(0, 6),
     length_penalty=st.sampled_from([0.0, 1.0, 2.0]),
 )
-def test_batched_beam_search_equals_the_stepwise_one(seed, **decoding):
-    network = network_of(seed, max_length=12, **decoding).eval()
+def test_batched_beam_search_equals_the_stepwise_one(seed, values, **decoding):
+    network = network_of(seed, max_length=12, **values, **decoding).eval()
     sources = [np.minimum(row, WORDS) for row in sources_of(np.random.default_rng(seed), 4)]
     found = beam_search(network, Source.of(sources, "cpu"), network.settings)
     assert found == [
@@ -76,21 +105,68 @@ def test_batched_beam_search_equals_the_stepwise_one(seed, **decoding):
     ]
 
 
+@given(st.integers(0, 10_000), options(**HEADS, feed_forward_layers=[1, 2]))
+def test_the_transformers_cache_gives_what_training_computes_at_once(seed, values):
+    """As training sees all tokens at once, this also shows that none sees a later one."""
+    network, rng = transformer_of(seed, coverage_weight=0.0, **values), np.random.default_rng(seed)
+    sources = sources_of(rng, 3)
+    target = pad([rng.choice(row[1:][row[1:] < WORDS], 5) for row in sources], "cpu")
+    source, total = Source.of(sources, "cpu"), 0
+    with torch.no_grad():
+        state, tokens = network.start(source), torch.full((3, 1), BREAK)
+        for wanted in target.split(1, 1):
+            total -= network.step(state, tokens)[:, 0].gather(1, wanted).log().sum()
+            tokens = wanted
+        torch.testing.assert_close(total / 15, network.loss(source, target, progress=1))
+
+
+@pytest.mark.parametrize("make", [network_of, transformer_of])
+def test_padding_and_order_change_nothing(make):
+    network, rng = make(max_length=10).eval(), np.random.default_rng(1)
+    sources = [np.minimum(row, WORDS) for row in sources_of(rng, 5)]
+    targets = [np.array([*row, END], dtype=int) for row in random_rows(rng, 5, 8)]
+
+    def total(rows):
+        target = pad([targets[row] for row in rows], "cpu")
+        source = Source.of([sources[row] for row in rows], "cpu")
+        found = beam_search(network, source, network.settings)
+        return network.loss(source, target, 1) * target.count_nonzero(), dict(
+            zip(rows, found, strict=True)
+        )
+
+    (together, summaries), alone = total([3, 1, 4, 0, 2]), [total([row]) for row in range(5)]
+    torch.testing.assert_close(together, sum(loss for loss, _ in alone))
+    assert [summaries[row] for row in range(5)] == [alone[row][1][row] for row in range(5)]
+
+
+def test_label_smoothing_is_torchs():
+    network = transformer_of(copying="none", label_smoothing=0.2)
+    source, target = Source.of([np.array([BREAK, 4, 5])], "cpu"), torch.tensor([[6]])
+    logs = network.step(network.start(source), torch.tensor([[BREAK]]))[0].log()
+    expected = torch.nn.functional.cross_entropy(logs, target[0], label_smoothing=0.2)
+    torch.testing.assert_close(network.loss(source, target, progress=1), expected)
+
+
+@pytest.mark.parametrize("make", [network_of, transformer_of])
 @pytest.mark.parametrize("gate", [-200.0, 200.0])
-def test_a_saturated_gate_and_an_empty_source_give_finite_gradients(gate):
-    network = network_of()
-    torch.nn.init.constant_(network.gate.bias, gate)
+def test_a_saturated_gate_and_an_empty_source_give_finite_gradients(make, gate):
+    network = make()
+    torch.nn.init.constant_(network.head.gate.bias, gate)
     sources = [np.array([BREAK]), np.array([BREAK, 4, WORDS])]
     targets = [np.array([5, WORDS + 3, END]), np.array([WORDS, END])]
     network.loss(Source.of(sources, "cpu"), pad(targets, "cpu"), progress=1).backward()
     assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
 
 
-def test_bf16_stays_near_fp32():
-    network, rng = network_of(), np.random.default_rng(0)
+@pytest.mark.parametrize(
+    "make", [network_of, partial(network_of, input_feeding=True), transformer_of]
+)
+def test_bf16_stays_near_fp32(make):
+    network, rng = make(), np.random.default_rng(0)
     batch = Source.of(sources_of(rng, 4), "cpu"), pad([np.array([4, 5, BREAK, END])] * 4, "cpu")
-    with torch.autocast("cpu", torch.bfloat16):
+    with in_precision("cpu", "bf16"):
         rough = network.loss(*batch, progress=1)
+    rough.backward()
     assert rough.item() == pytest.approx(network.loss(*batch, progress=1).item(), rel=0.02)
 
 

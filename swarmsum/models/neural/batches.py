@@ -25,6 +25,12 @@ class Source:
     cues: Tensor
     """(examples, source, 3): the sentence's number from the start and from the end, and how often
     the word occurs in this source."""
+    words: list[list[str]] | None = None
+    """For a contextual encoder."""
+    scores: Tensor | None = None
+    """(examples, source), as is the next: the selector's score of each token's sentence."""
+    bias: Tensor | None = None
+    """Added to the attention's scores."""
 
     @classmethod
     def of(cls, rows: Sequence[np.ndarray], device: str) -> "Source":

@@ -7,11 +7,11 @@ from swarmsum.data.vocabulary import BREAK, END, PAD, UNKNOWN
 from swarmsum.models.base import Diverged
 from swarmsum.models.neural.batches import Source
 from swarmsum.models.neural.network import Network
-from swarmsum.models.neural.settings import NeuralSettings
+from swarmsum.models.neural.settings import BeamSettings
 
 
 @torch.inference_mode()
-def beam_search(network: Network, source: Source, settings: NeuralSettings) -> list[list[int]]:
+def beam_search(network: Network, source: Source, settings: BeamSettings) -> list[list[int]]:
     """The best summary of each example, as token ids without END.
 
     Each step keeps the best `beam_size` extensions. Those that end are set aside, and an example
@@ -64,7 +64,7 @@ def _select(beams: Tensor, origins: Tensor, like: Tensor) -> Tensor:
     return beams.flatten(0, 1).index_select(0, origins).unflatten(0, like.shape)
 
 
-def _forbid(probabilities: Tensor, written: Tensor, length: int, settings: NeuralSettings) -> None:
+def _forbid(probabilities: Tensor, written: Tensor, length: int, settings: BeamSettings) -> None:
     """Zeroes what may not come next. A summary ends only after a sentence, and none is empty."""
     after_break = written[:, :, -1] == BREAK
     size = settings.block_ngrams

@@ -1,29 +1,30 @@
 """A source as token ids, and generated ids as text that reads like that source."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
-from swarmsum.data.text import split_sentences, tidy_spacing, token_matches
+from swarmsum.data.preparation import Sentence, is_tag
+from swarmsum.data.text import tidy_spacing
 from swarmsum.data.vocabulary import BREAK, SPECIALS, Vocabulary
 
 
 class Document:
-    def __init__(self, text: str, vocabulary: Vocabulary, max_tokens: int) -> None:
+    def __init__(self, sentences: list[Sentence], vocabulary: Vocabulary, max_tokens: int) -> None:
         self._vocabulary = vocabulary
         self._forms = [SPECIALS[BREAK]]
         self._attached = [False]
-        for sentence in split_sentences(text):
+        for text, tokens in sentences:
             if len(self._forms) >= max_tokens:
                 break
-            matches = token_matches(sentence)
-            self._forms += [*(match[0] for match in matches), SPECIALS[BREAK]]
-            self._attached += [sentence[m.start() - 1 : m.start()] != " " for m in matches]
-            self._attached.append(False)
-        self._ids = vocabulary.encode(self._forms[:max_tokens])
+            self._forms += [*tokens, SPECIALS[BREAK]]
+            self._attached += [*_attachments(text, tokens), False]
+        self.words = self._forms[:max_tokens]
+        self._ids = vocabulary.encode(self.words)
         self.ids = np.array(self._ids)
         self.is_empty = len(self._ids) == 1
-        self._is_cased = text != text.lower()
+        self._is_cased = any(text != text.lower() for text, _ in sentences)
 
     def render(self, tokens: list[int]) -> str:
         """One sentence a line, with the source's casing and spacing wherever it was copied."""
@@ -35,7 +36,8 @@ class Document:
             elif token >= len(SPECIALS):
                 attached = place is not None and place == previous + 1 and self._attached[place]
                 form = self._form(token, place, opening=not line)
-                line += form if attached or not line else f" {form}"
+                if not is_tag(form):
+                    line += form if attached or not line else f" {form}"
             previous = -1 if place is None else place
         return "\n".join(tidy_spacing(each) for each in [*lines, line] if each)
 
@@ -74,3 +76,13 @@ class Document:
             length, back = max(((run(start, p), -p) for p in places[tokens[start]]), default=(0, 0))
             aligned += range(-back, length - back) if length else [None]
         return aligned
+
+
+def _attachments(text: str, tokens: list[str]) -> Iterator[bool]:
+    """Whether each token follows the one before it without a space."""
+    end = 0
+    for token in tokens:
+        spaced = text[end : end + 1] == " "
+        yield not spaced
+        if not is_tag(token):
+            end += spaced + len(token)

@@ -1,141 +1,120 @@
-"""The pointer-generator network: a BiLSTM encoder, an LSTM decoder, dot attention, a copy gate.
+"""The recurrent network: a bidirectional encoder, a decoder, attention and the copy head.
 
-Shapes: B examples, S source tokens, T target tokens, K beams. In training the decoder runs over
-all T steps at once. In decoding, the K beams take the place of T, so the source is never repeated.
+Shapes: B examples, S source tokens, T target tokens, K beams. With dot-product attention and no
+input feeding, training runs the decoder over all T steps at once.
 """
+
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from swarmsum.data.vocabulary import BREAK, PAD, UNKNOWN
+from swarmsum.data.vocabulary import PAD
 from swarmsum.models.base import setting
-from swarmsum.models.neural.batches import CUE_COUNT, Source
+from swarmsum.models.neural.attention import Attention
+from swarmsum.models.neural.batches import Source
 from swarmsum.models.neural.copy_head import CopyHead
-from swarmsum.models.neural.coverage import covered_attention
-from swarmsum.models.neural.network import DecoderState, Network
-from swarmsum.models.neural.settings import NeuralSettings
-
-_PREFIX_LENGTHS = 3
-_MASKED = -1e9
+from swarmsum.models.neural.embedding import Embedding
+from swarmsum.models.neural.network import DecoderState, Network, mean_loss, places_of, shifted
+from swarmsum.models.neural.settings import CopySettings, NeuralSettings
 
 
 class RecurrentSettings(NeuralSettings):
-    embedding_size: int = setting(64, "train", "Shared by input and output.", ge=1)
+    cell: Literal["lstm", "gru"] = setting("lstm", "train", "Of the encoder and the decoder.")
+    layers: int = setting(1, "train", "Of the encoder and the decoder.", ge=1, le=16)
     hidden_size: int = setting(96, "train", "Of each direction of the encoder.", ge=1)
     decoder_size: int | None = setting(None, "train", "Default: hidden_size.", ge=1)
-    coverage: bool = setting(True, "train", "Attention knows where it has already been.")
-    coverage_weight: float = setting(0.2, "train", "The weight of the coverage loss.", ge=0)
-    coverage_start: float = setting(
-        0.5, "train", "The share of training after which the coverage loss counts.", ge=0, le=1
+    attention: Literal["dot", "additive"] = setting(
+        "dot", "train", "Additive attention trains step by step, several times slower."
     )
-    prefix_bias: bool = setting(
-        True, "train", "Draws attention to where the source continues the last tokens written."
+    input_feeding: bool = setting(
+        False, "train", "The decoder reads what it last attended to. Also step by step."
     )
-    source_cues: bool = setting(
-        True, "train", "Tells the encoder each word's sentence number and frequency in the source."
-    )
+
+
+class PointerSettings(CopySettings, RecurrentSettings):
+    pass
 
 
 class RecurrentNetwork(Network):
-    def __init__(self, settings: RecurrentSettings, vocabulary_size: int) -> None:
+    def __init__(self, settings: PointerSettings, vocabulary_size: int) -> None:
         super().__init__()
         self.settings = settings
-        width, hidden = settings.embedding_size, settings.hidden_size
-        state = settings.decoder_size or hidden
-        self.embedding = nn.Embedding(vocabulary_size, width)
-        nn.init.normal_(self.embedding.weight, std=width**-0.5)
-        self.read_forwards = nn.LSTM(width, hidden, batch_first=True)
-        self.read_backwards = nn.LSTM(width, hidden, batch_first=True)
-        self.bridge = nn.Linear(2 * hidden, 2 * state)
-        self.decoder = nn.LSTM(width, state, batch_first=True)
-        self.query = nn.Linear(state, 2 * hidden)
-        self.output = nn.Linear(state + 2 * hidden, width)
-        self.gate = nn.Linear(state + 2 * hidden + width, 1)
-        self.head = CopyHead(self.embedding)
-        if settings.source_cues:
-            self.cues = nn.Embedding(CUE_COUNT, width)
-            nn.init.normal_(self.cues.weight, std=0.3 * width**-0.5)
-        if settings.prefix_bias:
-            self.prefix = nn.Linear(state, _PREFIX_LENGTHS)
-            nn.init.constant_(self.prefix.bias, 2.0)
-        if settings.coverage:
-            self.coverage_bias = nn.Parameter(torch.tensor(-1.0))
+        width, hidden, layers = settings.embedding_size, settings.hidden_size, settings.layers
+        state, memory = settings.decoder_size or hidden, 2 * hidden
+        cell = nn.LSTM if settings.cell == "lstm" else nn.GRU
+        self.embedding = Embedding(settings, vocabulary_size)
+        self.read_forwards, self.read_backwards = (
+            nn.ModuleList(
+                cell(memory if n else width, hidden, batch_first=True) for n in range(layers)
+            )
+            for _ in range(2)
+        )
+        self._parts = 2 if settings.cell == "lstm" else 1  # An LSTM also carries a cell state.
+        self.bridge = nn.Linear(memory, self._parts * layers * state)
+        read, between = width + memory * settings.input_feeding, settings.dropout * (layers > 1)
+        self.decoder = cell(read, state, layers, batch_first=True, dropout=between)
+        self.attention = Attention(settings, state, memory, settings.attention == "additive")
+        self.head = CopyHead(settings, settings.copying, self.embedding.words, state + memory)
 
     def loss(self, source: Source, target: Tensor, progress: float) -> Tensor:
-        settings = self.settings
-        memory, hidden, cell = self._encode(source)
-        previous = F.pad(target[:, :-1], (1, 0), value=BREAK)
-        inputs = self._drop(self._embed(previous))
-        states, _ = self.decoder(inputs, (hidden[None], cell[None]))  # (B, T, state)
-
-        places = (target[:, :, None] == source.ids[:, None]).float()  # (B, T, S)
-        prefixes = []
-        if settings.prefix_bias:
-            first = (source.ids == BREAK).float()[:, None]
-            follows = F.pad(torch.cat([first, places[:, :-1]], dim=1), (1, -1))
-            prefixes = [follows]
-            for _ in range(_PREFIX_LENGTHS - 1):
-                prefixes.append(follows * F.pad(prefixes[-1], (1, -1, 1, -1)))
-        scores = self._scores(states, memory, _padding_bias(source), prefixes)
-
-        written = target != PAD
-        total = scores.new_zeros(())
-        if settings.coverage:
-            attention, coverage = covered_attention(scores, self.coverage_bias)
-            if settings.coverage_weight and progress >= settings.coverage_start:
-                repeated = torch.minimum(attention, coverage).sum(-1)
-                total = settings.coverage_weight * (repeated * written).sum()
+        state, previous, places = self.start(source), shifted(target), places_of(source, target)
+        inputs = self.embedding.tokens(previous)
+        if self.settings.input_feeding or self.settings.attention == "additive":
+            tokens = zip(previous.split(1, 1), inputs.split(1, 1), strict=True)
+            steps = [self._advance(state, *each) for each in tokens]
+            seen, attention = (torch.cat(part, 1) for part in zip(*steps, strict=True))
+            coverage = attention.cumsum(1) - attention if self.settings.coverage else None
         else:
-            attention = scores.softmax(-1)
-        output, gate = self._read_out(states, attention, memory, inputs)
-        likelihood = self.head.log_likelihood(output, gate[..., 0], attention, target, places)
-        return (total - likelihood.sum()) / written.sum()
+            first = state.beams["carried"][:, 0].permute(2, 1, 0, 3).contiguous()
+            states = self.decoder(inputs, first.unbind() if self._parts == 2 else first[0])[0]
+            attention, coverage = self.attention.all_steps(state, states, places)
+            seen = torch.cat([states, attention @ state.memory["memory"]], -1)
+        losses = self.head.losses(seen, inputs, attention, source.ids, target, places)
+        return mean_loss(
+            losses + self.attention.coverage_loss(attention, coverage, progress), target
+        )
 
     def start(self, source: Source) -> DecoderState:
-        memory, hidden, cell = self._encode(source)
-        examples, length = source.ids.shape
-        shared = {"memory": memory, "ids": source.ids, "padding": _padding_bias(source)}
-        beams = {"hidden": hidden[:, None], "cell": cell[:, None]}
-        if self.settings.coverage:
-            beams["coverage"] = memory.new_zeros(examples, 1, length)
-        if self.settings.prefix_bias:
-            shared["preceding"] = F.pad(source.ids[:, None], (1, -1), value=-1)
-            beams["prefixes"] = memory.new_zeros(examples, 1, _PREFIX_LENGTHS, length)
-        return DecoderState(shared, beams)
+        memory, final = self._encode(source)
+        state = self.attention.start(source, memory)
+        shape = len(memory), 1, self.settings.layers, self._parts, -1
+        state.beams["carried"] = self.bridge(final).tanh().view(shape)
+        if self.settings.input_feeding:
+            state.beams["read"] = torch.zeros_like(final[:, None])
+        return state
 
     def step(self, state: DecoderState, tokens: Tensor) -> Tensor:
-        shared, beams = state.memory, state.beams
-        inputs = self._embed(tokens)  # (B, K, embedding)
-        carried = beams["hidden"].flatten(0, 1), beams["cell"].flatten(0, 1)
-        hidden, cell = torch.lstm_cell(inputs.flatten(0, 1), carried, *self.decoder.all_weights[0])
-        beams["hidden"], beams["cell"] = (each.view(*tokens.shape, -1) for each in (hidden, cell))
+        inputs = self.embedding.tokens(tokens)
+        seen, attention = self._advance(state, tokens, inputs)
+        return self.head.probabilities(seen, inputs, attention, state.memory["ids"])
 
-        prefixes = []
-        if self.settings.prefix_bias:
-            follows = tokens[:, :, None] == shared["preceding"]  # (B, K, S)
-            # A prefix is one token longer than the one that ended a place earlier, a step ago.
-            shorter = F.pad(beams["prefixes"], (1, -1, 1, -1), value=1.0)
-            beams["prefixes"] = shorter * follows[:, :, None]
-            prefixes = list(beams["prefixes"].unbind(2))
-        scores = self._scores(beams["hidden"], shared["memory"], shared["padding"], prefixes)
+    def _advance(
+        self, state: DecoderState, tokens: Tensor, inputs: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The decoder's state beside what it reads, and its attention, after the (B, K) tokens."""
+        beams, carried = state.beams, []
+        if self.settings.input_feeding:
+            inputs = torch.cat([inputs, beams["read"]], -1)
+        below, before = inputs.flatten(0, 1), beams["carried"].flatten(0, 1)
+        for layer, weights in enumerate(self.decoder.all_weights):
+            below = self._drop(below) if layer else below
+            if self._parts == 2:
+                carried += torch.lstm_cell(below, before[:, layer].unbind(1), *weights)
+            else:
+                carried.append(torch.gru_cell(below, before[:, layer, 0], *weights))
+            below = carried[-self._parts]
+        beams["carried"] = torch.stack(carried, 1).view_as(beams["carried"])
+        states = below.view(*tokens.shape, -1)
+        attention = self.attention.one_step(state, states, tokens)
+        read = attention @ state.memory["memory"]
+        if self.settings.input_feeding:
+            beams["read"] = read
+        return torch.cat([states, read], -1), attention
 
-        if self.settings.coverage:
-            attention = scores.addcmul_(self.coverage_bias, beams["coverage"]).softmax(-1)
-            beams["coverage"] = beams["coverage"] + attention
-        else:
-            attention = scores.softmax(-1)
-        output, gate = self._read_out(beams["hidden"], attention, shared["memory"], inputs)
-        return self.head.probabilities(output, gate, attention, shared["ids"])
-
-    def _encode(self, source: Source) -> tuple[Tensor, Tensor, Tensor]:
-        """The memory (B, S, 2 hidden), and the decoder's first hidden and cell states."""
-        inputs = self._embed(source.ids)
-        if self.settings.source_cues:
-            cues = F.embedding_bag(source.cues.flatten(0, 1), self.cues.weight, mode="sum")
-            inputs = inputs + cues.view_as(inputs) * inputs.shape[-1] ** 0.5
-        inputs = self._drop(inputs)
-
+    def _encode(self, source: Source) -> tuple[Tensor, Tensor]:
+        """The memory (B, S, 2 hidden), and both directions' last states."""
         # Packed sequences miss the CPU's fused kernel. Reversing each row within its own length
         # keeps padding out of both directions just as well.
         examples, length = source.ids.shape
@@ -147,35 +126,14 @@ class RecurrentNetwork(Network):
         def reverse(rows: Tensor) -> Tensor:
             return rows.flatten(0, 1).index_select(0, mirror).view_as(rows)
 
-        forwards = self.read_forwards(inputs)[0]
-        backwards = reverse(self.read_backwards(reverse(inputs))[0])
+        memory = self.embedding.source(source)
+        for layer in range(self.settings.layers):
+            memory = self._drop(memory) if layer else memory
+            forwards = self.read_forwards[layer](memory)[0]
+            backwards = reverse(self.read_backwards[layer](reverse(memory))[0])
+            memory = torch.cat([forwards, backwards], -1)
         final = forwards.flatten(0, 1).index_select(0, (row_starts + last).flatten())
-        hidden, cell = self.bridge(torch.cat([final, backwards[:, 0]], -1)).tanh().chunk(2, -1)
-        return torch.cat([forwards, backwards], -1), hidden.contiguous(), cell.contiguous()
-
-    def _scores(
-        self, states: Tensor, memory: Tensor, padding: Tensor, prefixes: list[Tensor]
-    ) -> Tensor:
-        """Attention logits. prefixes[n] is 1 at places that follow the last n + 1 tokens."""
-        scores = self.query(states) @ memory.transpose(1, 2) + padding
-        if prefixes:
-            for bias, places in zip(self.prefix(states).split(1, -1), prefixes, strict=True):
-                scores = torch.addcmul(scores, bias, places)
-        return scores
-
-    def _read_out(
-        self, states: Tensor, attention: Tensor, memory: Tensor, inputs: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        seen = torch.cat([states, attention @ memory], -1)
-        return self._drop(self.output(seen)), self.gate(torch.cat([seen, inputs], -1))
-
-    def _embed(self, ids: Tensor) -> Tensor:
-        known = torch.where(ids < self.embedding.num_embeddings, ids, UNKNOWN)
-        return self.embedding(known) * self.embedding.embedding_dim**0.5
+        return memory, torch.cat([final, backwards[:, 0]], -1)
 
     def _drop(self, values: Tensor) -> Tensor:
         return F.dropout(values, self.settings.dropout, self.training)
-
-
-def _padding_bias(source: Source) -> Tensor:
-    return torch.where(source.ids == PAD, _MASKED, 0.0)[:, None]

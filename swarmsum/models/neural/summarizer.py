@@ -1,117 +1,139 @@
 """A network, its vocabulary, the training loop and the beam search, as one summarizer."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
+import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from swarmsum.data.corpus import Corpus
 from swarmsum.data.example import Example
-from swarmsum.data.profile import Profile
+from swarmsum.data.preparation import is_tag
 from swarmsum.data.store import Split
-from swarmsum.data.vocabulary import Vocabulary
+from swarmsum.data.vocabulary import SPECIALS, Vocabulary
 from swarmsum.errors import UserError
-from swarmsum.models.base import Summarizer
-from swarmsum.models.neural.batches import Source
+from swarmsum.models.neural.batches import Source, pad
 from swarmsum.models.neural.beam import beam_search
+from swarmsum.models.neural.contextual import Contextual
 from swarmsum.models.neural.document import Document
+from swarmsum.models.neural.generative import Generative
+from swarmsum.models.neural.initial_vectors import start_from_vectors
 from swarmsum.models.neural.network import Network
 from swarmsum.models.neural.settings import NeuralSettings
 from swarmsum.models.neural.training import train_network
 
 NeuralSettingsT = TypeVar("NeuralSettingsT", bound=NeuralSettings)
+Scores = Sequence[np.ndarray]
+"""For each example, a number for each sentence of its source."""
 
-_WEIGHTS, _VOCABULARY = "weights.safetensors", "vocabulary.json"
+_WEIGHTS, _VOCABULARY, _ENCODER = "weights.safetensors", "vocabulary.json", "encoder"
 _EXAMPLES_A_POOL = 2048
 
 
-class NeuralSummarizer(Summarizer[NeuralSettingsT]):
-    uses_device = True
+class NeuralSummarizer(Generative[NeuralSettingsT]):
     network: Network
     vocabulary: Vocabulary
+    _contextual: Contextual | None = None
 
     @abstractmethod
     def build(self, vocabulary_size: int) -> Network: ...
 
-    @classmethod
-    def defaults(cls, profile: Profile, given: Mapping[str, Any]) -> dict[str, Any]:
-        longest = max(profile.long_summary_tokens, given.get("min_length", 0))
-        return {
-            "epochs": round(60 / profile.examples**0.3, 1),
-            "batch_size": 8 if profile.examples < 1000 else 16,
-            "min_length": round(0.95 * cls.typical_length(profile, given)),
-            "max_length": min(round(1.3 * longest) + 4, 5000),
-        }
-
-    @staticmethod
-    def typical_length(profile: Profile, given: Mapping[str, Any]) -> float:
-        """In tokens, leaving room to finish a sentence below a given `max_length`."""
-        return min(profile.summary_tokens, given.get("max_length", 5000) / 1.3)
-
-    @classmethod
-    def constraints(cls) -> list[str]:
-        return ["min_length <= max_length"]
+    def guided(self, source: Source, scores: Scores) -> Source:
+        """For a model that passes sentence scores to `train_on` and `decode`."""
+        raise NotImplementedError
 
     def fit(self, train: Split) -> None:
-        settings, corpus = self.settings, Corpus.of(train)
+        self.train_on(train, None)
+
+    def train_on(self, train: Split, scores: Scores | None) -> None:
+        settings, corpus = self.settings, Corpus.of(train, self.settings.preparation())
         self.vocabulary = corpus.vocabulary(settings.vocabulary_size, settings.min_word_examples)
+
+        def loss_of(rows: np.ndarray, progress: float) -> torch.Tensor:
+            ids = [corpus.source(row)[: settings.max_source_tokens] for row in rows]
+            words = [[corpus.words[i] for i in each] for each in ids] if self._contextual else []
+            source = self._source(ids, words, scores and [scores[row] for row in rows])
+            summaries = [corpus.summary(row)[: settings.max_summary_tokens] for row in rows]
+            return self.network.loss(source, pad(summaries, self.context.device), progress)
+
+        lengths = np.minimum(corpus.source_lengths, settings.max_source_tokens)
+        lengths += np.minimum(corpus.summary_lengths, settings.max_summary_tokens)
         torch.manual_seed(self.context.seed)
-        with self._computing():
-            self.network = self.build(len(self.vocabulary)).to(self.context.device)
-            train_network(self.network, corpus, settings, self.context)
+        with self.computing():
+            self._build(settings.encoder, saved=False)
+            start_from_vectors(self.network.embedding.words.weight, corpus, settings)
+            self.network.to(self.context.device)
+            tuned = self._contextual.encoder.parameters() if self._contextual else ()
+            own_rates = dict.fromkeys(tuned, settings.encoder_learning_rate)
+            train_network(self.network, loss_of, lengths, settings, self.context, own_rates)
 
     def summarize(self, examples: Sequence[Example]) -> list[str]:
-        self.network.eval()
-        with self._computing():
-            pools = range(0, len(examples), _EXAMPLES_A_POOL)
-            return [text for at in pools for text in self._decode(examples[at : at + pools.step])]
+        pools = range(0, len(examples), _EXAMPLES_A_POOL)
+        return [text for at in pools for text in self.decode(examples[at : at + pools.step], None)]
 
-    def _decode(self, examples: Sequence[Example]) -> list[str]:
-        settings, device = self.settings, self.context.device
+    def decode(self, examples: Sequence[Example], scores: Scores | None) -> list[str]:
+        settings, preparation = self.settings, self.settings.preparation()
         documents = [
-            Document(example.source, self.vocabulary, settings.max_source_tokens)
-            for example in examples
+            Document(sentences, self.vocabulary, settings.max_source_tokens)
+            for sentences in preparation.tokenized(map(preparation.source, examples))
         ]
         order = [index for index, document in enumerate(documents) if not document.is_empty]
         order.sort(key=lambda index: len(documents[index].ids))
         # On a CPU, larger batches fall out of its cache.
-        size = max((128 if device == "cpu" else 2048) // settings.beam_size, 1)
+        size = max((128 if self.context.device == "cpu" else 512) // settings.beam_size, 1)
         summaries = [""] * len(documents)
-        for start in range(0, len(order), size):
-            batch = order[start : start + size]
-            source = Source.of([documents[index].ids for index in batch], device)
-            for index, ids in zip(batch, beam_search(self.network, source, settings), strict=True):
-                summaries[index] = documents[index].render(ids)
+        self.network.eval()
+        with self.computing(), torch.inference_mode():
+            for start in range(0, len(order), size):
+                batch = order[start : start + size]
+                ids, words = (
+                    [getattr(documents[i], part) for i in batch] for part in ("ids", "words")
+                )
+                source = self._source(ids, words, scores and [scores[index] for index in batch])
+                for index, found in zip(
+                    batch, beam_search(self.network, source, settings), strict=True
+                ):
+                    summaries[index] = documents[index].render(found)
         return summaries
 
     def save(self, folder: Path) -> None:
         weights = {name: each.cpu().clone() for name, each in self.network.state_dict().items()}
         (folder / _WEIGHTS).write_bytes(save(weights))
         self.vocabulary.save(folder / _VOCABULARY)
+        if self._contextual:
+            self._contextual.save(folder / _ENCODER)
 
     def load(self, folder: Path) -> None:
         try:
             self.vocabulary = Vocabulary.load(folder / _VOCABULARY)
             with torch.random.fork_rng(devices=[]):
-                self.network = self.build(len(self.vocabulary))
+                self._build(str(folder / _ENCODER), saved=True)
             self.network.load_state_dict(load_file(folder / _WEIGHTS))
         except (SafetensorError, RuntimeError, ValueError) as error:
             raise UserError(f"{folder}: the model is damaged ({error}); export it again") from None
         self.network.to(self.context.device)
 
-    def parameter_count(self) -> int:
-        return sum(parameter.numel() for parameter in self.network.parameters())
+    def _build(self, encoder: str, saved: bool) -> None:
+        settings, self.network = self.settings, self.build(len(self.vocabulary))
+        if settings.embeddings == "contextual":
+            self._contextual = Contextual(
+                encoder, settings.embedding_size, settings.tune_encoder, saved
+            )
+            self.network.embedding.extras.append(self._contextual)
 
-    @contextmanager
-    def _computing(self) -> Iterator[None]:
-        callers_threads = torch.get_num_threads()
-        torch.set_num_threads(self.context.threads)
-        try:
-            yield
-        finally:
-            torch.set_num_threads(callers_threads)
+    def _source(
+        self, ids: list[np.ndarray], words: list[list[str]], scores: Scores | None
+    ) -> Source:
+        source = Source.of(ids, self.context.device)
+        if self._contextual:
+            # Training keeps no token's own case, so the encoder never sees any.
+            plain = [
+                ["" if w in SPECIALS or is_tag(w) else w.lower() for w in row] for row in words
+            ]
+            source = replace(source, words=plain)
+        return self.guided(source, scores) if scores else source

@@ -1,0 +1,8 @@
+# A small Transformer with copying, for `swarmsum train`: under 15 minutes on one core.
+# Name the data's folder with --set data.path=FOLDER.
+data:
+  path: cspubsum
+model: transformer
+space:
+  epochs: 6
+  min_length: 65

@@ -1,0 +1,23 @@
+# The metaheuristics paper's pointer network, which only copies.
+# It needs a GPU. Name the data's folder with --set data.path=FOLDER.
+data:
+  path: cnn-dailymail
+model: pointer-generator
+budget: {trials: 20}
+space:
+  vocabulary_size: 50000
+  min_word_examples: 1
+  max_source_tokens: 400
+  max_summary_tokens: 100
+  hidden_size: 256
+  attention: additive
+  input_feeding: true
+  tie_embeddings: false
+  source_cues: false
+  batch_size: 16
+  cleaning: [lead-in, contractions, symbols]
+  embedding_size: 300
+  embeddings: glove       # or `file`, with `vectors: glove.6B.300d.txt` as in the paper
+  copying: only
+  coverage: false
+  prefix_bias: false

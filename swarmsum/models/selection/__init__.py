@@ -1,0 +1,1 @@
+"""Choosing sentences by their features."""
