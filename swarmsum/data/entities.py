@@ -26,7 +26,7 @@ def recognizer(name: str) -> tuple[Any, str]:
     except ImportError:
         raise missing_extra("finding entities", "entities") from None
     try:
-        pipeline = spacy.load(name, exclude=_UNNEEDED)
+        pipeline: Any = spacy.load(name, exclude=_UNNEEDED)
     except OSError:
         raise UserError(
             f"spaCy has no pipeline {name!r}; run python -m spacy download en_core_web_sm, or set "

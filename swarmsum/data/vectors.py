@@ -19,10 +19,9 @@ def vectors_for(words: Sequence[str], path: Path) -> np.ndarray:
     """A row for each word, zero if the file lacks it. Case is ignored; the first entry wins."""
 
     def write(folder: Path) -> None:
-        wanted, found = {word.lower() for word in words}, {}
-        for word, vector in (_read_binary if format_of(path) == ".bin" else _read_text)(
-            path, wanted
-        ):
+        read = _read_binary if format_of(path) == ".bin" else _read_text
+        found: dict[str, np.ndarray] = {}
+        for word, vector in read(path, {word.lower() for word in words}):
             found.setdefault(word, vector)
         if not found:
             raise UserError(f"{path}: it has none of the training data's words")

@@ -2,6 +2,7 @@
 
 from swarmsum.data.example import Example
 from swarmsum.data.profile import Profile
+from swarmsum.errors import UserError
 from swarmsum.models.base import Context, Diverged, Settings, Setup, Summarizer, setting
 
 __all__ = [
@@ -12,5 +13,6 @@ __all__ = [
     "Settings",
     "Setup",
     "Summarizer",
+    "UserError",
     "setting",
 ]

@@ -14,8 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from swarmsum import UserError
-from swarmsum.models import Diverged, Example, Settings, Setup, Summarizer, setting
+from swarmsum.models import Diverged, Example, Settings, Setup, Summarizer, UserError, setting
 
 os.environ.setdefault("KERAS_BACKEND", "torch")
 try:
@@ -107,10 +106,14 @@ class KerasLstm(Summarizer[KerasSettings]):
         """Three models over the same layers: to train, to read a source, and to take one step."""
         settings, layers, state = self.settings, keras.layers, 2 * self.settings.hidden_size
         self._words, self._ids = words, {word: index for index, word in enumerate(words)}
-        embed = layers.Embedding(len(words), settings.embedding_size)
+        # With Keras's small default vectors, the decoder long ignores the source.
+        spread = keras.initializers.RandomNormal(stddev=0.5)
+        embed = layers.Embedding(len(words), settings.embedding_size, spread)
         encoder = layers.Bidirectional(
             layers.LSTM(state // 2, return_sequences=True, return_state=True)
         )
+        for layer in encoder, encoder.forward_layer, encoder.backward_layer:
+            layer.supports_masking = True  # They do, but some releases warn that they don't.
         decoder = layers.LSTM(state, return_sequences=True, return_state=True)
         attend, drop = layers.Attention(), layers.Dropout(settings.dropout)
         mix, predict = layers.Dense(state, "tanh"), layers.Dense(len(words))

@@ -81,7 +81,7 @@ class Pretrained(Generative[PretrainedSettings]):
         if settings.lora_rank:
             import peft
 
-            alpha = settings.lora_rank * settings.lora_scale
+            alpha: Any = settings.lora_rank * settings.lora_scale
             adapters = peft.LoraConfig(
                 r=settings.lora_rank, lora_alpha=alpha, target_modules="all-linear"
             )

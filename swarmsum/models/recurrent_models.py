@@ -1,6 +1,6 @@
 """The three recurrent summarizers. Each is the one before it, and more."""
 
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from swarmsum.models.base import Setup
 from swarmsum.models.neural.recurrent import PointerSettings, RecurrentNetwork, RecurrentSettings
@@ -23,7 +23,7 @@ class LstmAttention(NeuralSummarizer[RecurrentSettingsT]):
         covered = isinstance(self.settings, CoverageSettings)
         lacking = {"copying": "none", "prefix_bias": False, "coverage": covered}
         own = self.settings.model_dump(include=set(PointerSettings.model_fields))
-        return RecurrentNetwork(PointerSettings(**lacking | own), vocabulary_size)
+        return RecurrentNetwork(PointerSettings.model_validate(lacking | own), vocabulary_size)
 
     @classmethod
     def default_space(cls, setup: Setup) -> dict[str, Any]:
@@ -45,7 +45,7 @@ class LstmAttention(NeuralSummarizer[RecurrentSettingsT]):
 class Coverage(LstmAttention[RecurrentSettingsT]):
     """With Tu et al.'s coverage vector (2016) and See et al.'s coverage loss."""
 
-    settings_class = CoveredSettings
+    settings_class: ClassVar[Any] = CoveredSettings
 
     @classmethod
     def default_space(cls, setup: Setup) -> dict[str, Any]:

@@ -76,7 +76,7 @@ def _estimate_pruned(
 ) -> list[float]:
     """A stopped trial is taken to end as far behind the complete ones as it was when it stopped."""
     stopped = list(compress(trials, pruned))
-    last_steps = {trial.last_step for trial in stopped}
+    last_steps = {max(trial.intermediate_values) for trial in stopped if trial.intermediate_values}
     gains = defaultdict(list)
     for row in np.flatnonzero(np.isfinite(costs)).tolist():
         curve = trials[row].intermediate_values

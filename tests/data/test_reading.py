@@ -86,7 +86,7 @@ def test_a_split_is_named_by_its_content_and_tokenized_once(monkeypatch):
     assert list(Split(split.fingerprint)) == [EXAMPLE]
     assert Split.store([EXAMPLE] * 2).fingerprint != split.fingerprint
     Corpus.of(split)
-    monkeypatch.setattr("swarmsum.data.corpus._prepare", None)
+    monkeypatch.setattr("swarmsum.data.corpus._prepare", lambda *_: pytest.fail("prepared twice"))
     corpus = Corpus.of(Split.store([EXAMPLE]))
     words = corpus.vocabulary(100, 1).forms
     assert [words[i] for i in corpus.summary(0)] == "up . <break> again . <break> <end>".split()

@@ -46,9 +46,9 @@ COPYING = {
     "select-rewrite": ("select-rewrite", RECURRENT),
 }
 WRITING = {
-    "lstm-attention": ("lstm-attention", RECURRENT | {"layers": 2}),
-    "coverage": ("coverage", RECURRENT | {"cell": "gru"}),
-    "plain-transformer": ("transformer", TRANSFORMER | {"copying": "none", "epochs": 8}),
+    "lstm-attention": ("lstm-attention", RECURRENT | {"layers": 2, "epochs": 20}),
+    "coverage": ("coverage", RECURRENT | {"cell": "gru", "epochs": 16}),
+    "plain-transformer": ("transformer", TRANSFORMER | {"copying": "none", "epochs": 14}),
 }
 
 
@@ -155,7 +155,7 @@ def test_a_pretrained_model_only_decodes_and_fits_any_source(checkpoints, papers
 @pytest.mark.parametrize("backend", ["torch", "tensorflow"])
 def test_the_keras_model_learns_on_either_backend(riddles, tmp_path, backend):
     space = {
-        "epochs": 12,
+        "epochs": 15,
         "batch_size": 16,
         "max_summary_tokens": 10,
         "hidden_size": 16,
@@ -164,6 +164,7 @@ def test_the_keras_model_learns_on_either_backend(riddles, tmp_path, backend):
         "dropout": 0,
     }
     study = {"data": str(riddles), "model": "keras-lstm", "space": space, "budget": {"trials": 1}}
+    study["threads"] = 1
     study["search"] = {"fresh_seeds": 1, "train_examples": 8, "early_stopping": False}
     code = f"""
 import json, pathlib, swarmsum
@@ -171,7 +172,8 @@ from swarmsum.experiments.export import export
 result = swarmsum.run({study!r}, "run", workers=1)
 export(pathlib.Path("run"), pathlib.Path("model"))
 rows = [json.loads(line) for line in open({str(riddles / "val.jsonl")!r})]
-summaries = swarmsum.load("model").summarize([row["source"] for row in rows])
+padding = ["uses " * 30]
+summaries = swarmsum.load("model").summarize([row["source"] for row in rows] + padding)[:-1]
 assert summaries[0] == result.sample.summary
 assert __import__("keras").backend.backend() == {backend!r}
 print(json.dumps([summaries, [row["summary"] for row in rows]]))
@@ -195,7 +197,7 @@ def test_the_keras_model_needs_only_the_public_names():
         for node in ast.walk(tree)
         if isinstance(node, ast.ImportFrom) and "swarmsum" in node.module
     ]
-    assert {node.module for node in imports} == {"swarmsum", "swarmsum.models"}
+    assert {node.module for node in imports} == {"swarmsum.models"}
     assert all(
         name.name in sys.modules[node.module].__all__ for node in imports for name in node.names
     )

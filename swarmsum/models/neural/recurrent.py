@@ -94,7 +94,8 @@ class RecurrentNetwork(Network):
         self, state: DecoderState, tokens: Tensor, inputs: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The decoder's state beside what it reads, and its attention, after the (B, K) tokens."""
-        beams, carried = state.beams, []
+        beams = state.beams
+        carried: list[Tensor] = []
         if self.settings.input_feeding:
             inputs = torch.cat([inputs, beams["read"]], -1)
         below, before = inputs.flatten(0, 1), beams["carried"].flatten(0, 1)

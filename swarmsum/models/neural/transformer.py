@@ -46,7 +46,8 @@ class MultiHead(nn.Module):
         self, rows: Tensor, read: Tensor, mask: Tensor | None = None, causal: bool = False
     ) -> Tensor:
         queries = self.query(rows).unflatten(-1, (self.heads, -1)).transpose(1, 2)
-        mixed = F.scaled_dot_product_attention(queries, *read.unbind(1), mask, is_causal=causal)
+        keys, values = read.unbind(1)
+        mixed = F.scaled_dot_product_attention(queries, keys, values, mask, is_causal=causal)
         return self.out(mixed.transpose(1, 2).flatten(2))
 
 
