@@ -4,14 +4,13 @@ python -m benchmarks.beam_speed MODEL --data FOLDER
 """
 
 import argparse
-import itertools
 import time
 from collections.abc import Callable
 
 import torch
 
 import swarmsum
-from swarmsum.data.readers import read_examples
+from swarmsum.data.dataset import Dataset
 from swarmsum.models.neural.batches import Source
 from swarmsum.models.neural.beam import beam_search
 from swarmsum.models.neural.document import Document
@@ -28,9 +27,9 @@ def main() -> None:
     torch.set_num_threads(1)
     model = swarmsum.load(options.model, device="cpu", beam_size=options.beam_size)._summarizer
     network, settings = model.network.eval(), model.settings
-    placed = itertools.islice(read_examples(options.data, "validation"), options.articles)
+    examples = Dataset(options.data).splits["validation"][: options.articles]
     preparation = settings.preparation()
-    texts = preparation.tokenized(preparation.source(example) for _, example in placed)
+    texts = preparation.tokenized(map(preparation.source, examples))
     sources = [Document(text, model.vocabulary, settings.max_source_tokens).ids for text in texts]
     sources.sort(key=len)
 

@@ -11,12 +11,12 @@ from collections import Counter
 from pathlib import Path
 
 import swarmsum
+from swarmsum.data.dataset import Dataset
 from swarmsum.data.entities import find_entities
 from swarmsum.data.example import Example
-from swarmsum.data.readers import complete_examples, read_examples
 from swarmsum.data.text import split_sentences
 from swarmsum.experiments.export import train
-from swarmsum.metrics.summary import example_scores, mean_scores
+from swarmsum.metrics.scoring import Scoring, totals
 from swarmsum.metrics.words import words_of
 
 VARIANTS = {
@@ -55,7 +55,7 @@ def main() -> None:
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
     parser.add_argument("--out", type=Path, default=Path("benchmarks/results/models"))
     options = parser.parse_args()
-    examples = list(complete_examples(read_examples(options.data, "validation")))
+    examples = list(Dataset(options.data).splits["validation"])
     print("Variant", "Blocking", *SHOWN, "Distinct", "Broken entities", sep=" | ")
     for name in options.variants:
         model, changes = VARIANTS[name]
@@ -69,7 +69,7 @@ def main() -> None:
             summaries = swarmsum.load(options.out / name, block_ngrams=blocking).summarize_examples(
                 examples
             )
-            scores = mean_scores(example_scores(summaries, [each.references for each in examples]))
+            scores = totals(Scoring().measure(summaries, examples))
             distinct = f"{len(set(summaries)) / len(summaries):.0%}"
             cells = *(f"{scores[key]:.2f}" for key in SHOWN), distinct
             broken = broken_entities(examples, summaries, options.entity_model)

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from swarmsum.data.corpus import Corpus
-from swarmsum.data.readers import complete_examples, read_examples
+from swarmsum.data.dataset import Dataset
 from swarmsum.data.store import Split
 from swarmsum.experiments.registry import model_class
 from swarmsum.models.base import Context
@@ -117,9 +117,7 @@ def main() -> None:
     parser.add_argument("--examples", type=int, default=640)
     parser.add_argument("--threads", type=int, default=1)
     options = parser.parse_args()
-    split = Split.store(complete_examples(read_examples(options.data, "train"))).sample(
-        options.examples
-    )
+    split = Dataset(options.data).splits["train"].sample(options.examples)
     python, speeds = os.path.abspath(options.opennmt), []
     with tempfile.TemporaryDirectory() as folder:
         write_for_opennmt(split, Path(folder))

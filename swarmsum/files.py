@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import io
 import json
 import os
 import shutil
@@ -28,18 +29,32 @@ def cache_folder(kind: str) -> Path:
     return folder
 
 
+def format_of(name: str) -> str:
+    """A file's suffix, in lower case and without .gz."""
+    return os.path.splitext(name.lower().removesuffix(".gz"))[1]
+
+
 @contextmanager
-def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
-    """Opens UTF-8 text, gzipped if the name says so."""
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """Gzipped if the name says so."""
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        file = os.dup(0) if path == STANDARD_INPUT else path
-        with opener(file, "rt", encoding="utf-8-sig", newline=newline) as stream:
+        with opener(os.dup(0) if path == STANDARD_INPUT else path, "rb") as stream:
             yield stream
-    except UnicodeDecodeError:
-        raise UserError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise UserError(f"{path}: the gzip file is damaged ({error}); get it again") from None
+
+
+@contextmanager
+def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
+    try:
+        with (
+            open_bytes(path) as stream,
+            io.TextIOWrapper(stream, "utf-8-sig", newline=newline) as text,
+        ):
+            yield text
+    except UnicodeDecodeError:
+        raise UserError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
 
 
 def partial_path(target: Path) -> Path:
@@ -95,16 +110,28 @@ def made_once(kind: str, name: str, write: Callable[[Path], None]) -> Path:
     return folder
 
 
+def remembered(
+    kind: str, name: str, compute: Callable[[], Any], holds: Callable[[Any], bool] = lambda _: True
+) -> Any:
+    """A JSON value in the cache, computed by one process, and again if it no longer `holds`."""
+    path = cache_folder(kind) / f"{name}.json"
+    with FileLock(f"{path}.lock"):
+        if not path.exists() or not holds(json.loads(path.read_bytes())):
+            with atomic(path) as partial:
+                partial.write_text(json.dumps(compute()))
+        return json.loads(path.read_bytes())
+
+
 def file_digest(path: Path) -> str:
     """Of the content, which is read again only when the file's size or time has changed."""
 
-    def write(folder: Path) -> None:
+    def compute() -> str:
         with path.open("rb") as stream:
-            (folder / "sha256").write_text(hashlib.file_digest(stream, "sha256").hexdigest()[:24])
+            return hashlib.file_digest(stream, "sha256").hexdigest()[:24]
 
     stat = path.stat()
     name = digest(str(path.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-    return (made_once("digests", name, write) / "sha256").read_text()
+    return remembered("digests", name, compute)
 
 
 def write_json(path: Path, content: Any) -> None:

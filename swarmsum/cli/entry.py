@@ -7,7 +7,7 @@ import sys
 import warnings
 from typing import Any
 
-from swarmsum.cli.commands import app
+from swarmsum.cli.app import app
 from swarmsum.errors import UserError
 
 _USERS_OWN = (

@@ -9,9 +9,9 @@ from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.table import Column, Table
+from rich.table import Table as Grid
 
-from swarmsum.experiments.card import COLUMNS, rouge_method
+from swarmsum.experiments.presentation.tables import Table, split_tables, usage_text
 
 _WIDTH_IN_A_PIPE = 240
 
@@ -60,32 +60,24 @@ def ending(run: Mapping[str, Any]) -> None:
         for name, value in run["trials"][result["trial"]]["params"].items()
     }
     print(f"\nWinner: trial {result['trial']}, {_settings(searched)}".rstrip(", "))
-    _findings(result, run["rouge"])
+    _findings(result, run["method"])
+    print(f"\nThe run took {usage_text(result['usage'])}.")
     if "test" in result["scores"]:
-        print(f"\nThis run has scored {result['test_scorings']} model(s) on test data.")
+        print(f"It has scored {result['test_scorings']} model(s) on test data.")
 
 
 def model(record: Mapping[str, Any], folder: Path) -> None:
-    _findings(record, record["config"]["rouge"], with_sample=False)
+    _findings(record, record["config"], with_sample=False)
     if front := record.get("front"):
         title = "Pareto front on validation data; export a point with --trial"
         _table(title, list(front[0]), (each.values() for each in front))
     print(f"\nWrote {folder}. Next: swarmsum summarize {shlex.quote(str(folder))} FILE")
 
 
-def evaluation(found: Mapping[str, Any]) -> None:
-    if "baselines" in found:
-        title, systems = found["split"], {"model": found, **found["baselines"]}
-    else:
-        title, systems = "Predictions", {"predictions": found}
-    _scores(f"{title}, {found['examples']} examples", systems, found["rouge"])
-
-
 def _findings(
-    record: Mapping[str, Any], rouge: Mapping[str, Any], with_sample: bool = True
+    record: Mapping[str, Any], method: Mapping[str, Any], with_sample: bool = True
 ) -> None:
-    for split, systems in record["scores"].items():
-        _scores(f"{split.capitalize()} split", systems, rouge)
+    tables(split_tables(record, method))
     if with_sample:
         print(f"\nThe first validation example, {record['sample']['id']}")
         for part in "summary", "reference":
@@ -94,30 +86,34 @@ def _findings(
         print(f"\nNote: {note}")
 
 
-def _scores(title: str, systems: Mapping[str, Any], rouge: Mapping[str, Any]) -> None:
-    rows = ([name, *(scores[column] for column in COLUMNS)] for name, scores in systems.items())
-    _table(f"{title}: {rouge_method(rouge)}", ["System", *COLUMNS.values()], rows)
-
-
 def _settings(values: Mapping[str, Any]) -> str:
     shown = {n: f"{v:.3g}" if isinstance(v, float) else v for n, v in values.items()}
     return " ".join(f"{name}={value}" for name, value in shown.items())
 
 
 def _table(title: str, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    tables([Table(title, header, [list(row) for row in rows])])
+
+
+def tables(contents: Iterable[Table]) -> None:
     # Without markup, brackets in users' text stay as they are.
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = _WIDTH_IN_A_PIPE
-    wordy = ("System", "State", "Settings", "Note")
-    columns = (
-        Column(n, justify="left" if n in wordy else "right", overflow="fold") for n in header
-    )
-    table = Table(
-        *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
-    )
-    for row in rows:
-        cells = ("" if v is None else f"{v:.2f}" if isinstance(v, float) else str(v) for v in row)
-        table.add_row(*cells)
-    print(f"\n{title}")
-    console.print(table)
+    for table in contents:
+        cells = table.cells()
+        grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        for index, name in enumerate(table.header):
+            is_wordy = any(row[index][:1].isalpha() for row in cells)
+            grid.add_column(
+                _printable(name), justify="left" if is_wordy else "right", overflow="fold"
+            )
+        for row in cells:
+            grid.add_row(*map(_printable, row))
+        print(f"\n{_printable(table.title)}")
+        console.print(grid)
+
+
+def _printable(text: str) -> str:
+    """A terminal would obey an escape sequence in users' text."""
+    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)

@@ -4,6 +4,8 @@ Every word has an id, in order of how many examples use it. A vocabulary is then
 vocabulary sizes and length limits share one preparation.
 """
 
+import json
+import tempfile
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -20,14 +22,14 @@ from swarmsum.data.vocabulary import BREAK, END, SPECIALS, Vocabulary
 from swarmsum.files import digest, made_once
 
 # Raise this whenever the same examples would get other ids.
-_VERSION = 1
+_VERSION = 2
 
 
 class Corpus:
     def __init__(self, folder: Path) -> None:
         self.name = folder.name
-        self.tokens = np.load(folder / "tokens.npy", mmap_mode="r")
-        self.words = Vocabulary.load(folder / "words.json").forms
+        self.tokens = np.memmap(folder / "tokens.int32", "<i4", "r")
+        self.words: list[str] = json.loads((folder / "words.json").read_bytes())
         self._offsets = np.load(folder / "offsets.npy")
         self._example_counts = np.load(folder / "example_counts.npy", mmap_mode="r")
         lengths = np.diff(self._offsets)
@@ -53,36 +55,40 @@ class Corpus:
 
 
 def _prepare(examples: Iterable[Example], preparation: Preparation, folder: Path) -> None:
+    """Tokens go to disk as they come, so memory grows only with the vocabulary."""
     ids: dict[str, int] = defaultdict(lambda: len(ids))
     ids.update({word: index for index, word in enumerate(SPECIALS)})
-    tokens, offsets = array("i"), [0]
+    offsets = array("q", [0])
     example_counts: Counter[int] = Counter()
     form_counts: Counter[str] = Counter()
 
-    def add(sentences: list[Sentence]) -> None:
+    def encode(sentences: list[Sentence]) -> list[int]:
+        found = []
         for _, words in sentences:
             form_counts.update(words[1:])  # A first word's capital says nothing about the word.
-            tokens.extend([ids[word.lower()] for word in words])
-            tokens.append(BREAK)
+            found += [*map(ids.__getitem__, map(str.lower, words)), BREAK]
+        return found
 
     parts = preparation.source, preparation.summary
     texts = preparation.tokenized(part(example) for example in examples for part in parts)
-    for source, summary in zip(texts, texts, strict=True):
-        tokens.append(BREAK)
-        add(source)
-        offsets.append(len(tokens))
-        add(summary)
-        tokens.append(END)
-        offsets.append(len(tokens))
-        example_counts.update(set(tokens[offsets[-3] :]))
+    with tempfile.TemporaryFile(dir=folder) as unranked:
+        for source, summary in zip(texts, texts, strict=True):
+            pair = [BREAK, *encode(source)], [*encode(summary), END]
+            for tokens in pair:
+                array("i", tokens).tofile(unranked)
+                offsets.append(offsets[-1] + len(tokens))
+            example_counts.update({*pair[0], *pair[1]})
 
-    counts = np.array([example_counts[index] for index in range(len(ids))])
-    counts[: len(SPECIALS)] = np.iinfo(counts.dtype).max
-    order = np.argsort(-counts, kind="stable")
+        counts = np.array([example_counts[index] for index in range(len(ids))])
+        counts[: len(SPECIALS)] = np.iinfo(counts.dtype).max
+        order = np.argsort(-counts, kind="stable")
+        ranks = order.argsort().astype("<i4")
+        unranked.seek(0)
+        with (folder / "tokens.int32").open("wb") as ranked:
+            while piece := unranked.read(2**24):
+                ranked.write(ranks[np.frombuffer(piece, np.int32)].tobytes())
     usual = {form.lower(): form for form, _ in reversed(form_counts.most_common())}
     words = list(ids)
     Vocabulary([usual.get(words[old], words[old]) for old in order]).save(folder / "words.json")
-    ranks = order.argsort().astype(np.int32)
-    np.save(folder / "tokens.npy", ranks[np.frombuffer(tokens, np.int32)])
     np.save(folder / "offsets.npy", np.array(offsets))
     np.save(folder / "example_counts.npy", counts[order])

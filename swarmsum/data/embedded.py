@@ -22,4 +22,4 @@ def read_aclsum(split: str) -> Iterator[Record]:
         }
         summary = "\n".join(paper.summaries[aspect] for aspect in _ASPECTS)
         row = {"id": paper.id, "title": paper.title, **sections, "summary": summary}
-        yield f"{NAME}, paper {paper.id}", row
+        yield Record(f"{NAME}, paper {paper.id}", row)

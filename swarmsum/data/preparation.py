@@ -30,10 +30,9 @@ class Preparation:
     entity_model: str = ""
 
     def raw_source(self, example: Example) -> str:
-        """The chosen sections. A plain text, which has none, stands for all of them."""
+        """The chosen sections. A lone text that is none of them stands for all of them."""
         texts = {**example.columns, **example.sections}
-        others = [name for name in self.sections if name != "source"]
-        is_plain = [*example.sections] == ["source"] and others and not texts.keys() & others
+        is_plain = len(example.sections) == 1 and not texts.keys() & self.sections
         names = example.sections if is_plain else self.sections or example.sections
         for name in names:
             if not isinstance(texts.get(name, ...), str | None):

@@ -4,11 +4,10 @@ Processes share one copy, and a change to the user's files can't reach a study t
 """
 
 import hashlib
-import itertools
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, Self, overload
 
 import numpy as np
 import pyarrow as pa
@@ -29,32 +28,25 @@ class Split(Sequence[Example]):
         self.fingerprint = fingerprint
         self._rows = pa.ipc.open_file(pa.memory_map(str(_path(fingerprint)))).read_all()["example"]
 
-    @classmethod
-    def store(cls, examples: Iterable[Example]) -> "Split":
-        digest, remaining = hashlib.sha256(), iter(examples)
-        partial = partial_path(_path(""))
-        try:
-            with pa.ipc.new_file(str(partial), _SCHEMA) as writer:
-                while batch := list(itertools.islice(remaining, _BATCH)):
-                    rows = [
-                        json.dumps([each.id, each.sections, each.references, each.columns])
-                        for each in batch
-                    ]
-                    digest.update("".join(rows).encode())
-                    writer.write(pa.record_batch([rows], schema=_SCHEMA))
-            fingerprint = digest.hexdigest()[:24]
-            if not _path(fingerprint).exists():
-                publish(partial, _path(fingerprint))
-        finally:
-            remove(partial)
-        return cls(fingerprint)
+    @staticmethod
+    def exists(fingerprint: str) -> bool:
+        return _path(fingerprint).exists()
+
+    @staticmethod
+    def store(examples: Iterable[Example]) -> "Split":
+        with SplitWriter() as writer:
+            for example in examples:
+                writer.add(example)
+            return writer.finish()
+
+    def take(self, indices: np.ndarray) -> "Split":
+        return Split.store(self[index] for index in indices.tolist())
 
     def sample(self, size: int | None) -> "Split":
         """A fixed random part, the same for every study."""
         if size is None or size >= len(self):
             return self
-        chosen = np.sort(np.random.default_rng(0).permutation(len(self))[:size])
-        return Split.store(self[index] for index in chosen.tolist())
+        return self.take(np.sort(np.random.default_rng(0).permutation(len(self))[:size]))
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -66,8 +58,51 @@ class Split(Sequence[Example]):
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
-        name, sections, references, columns = json.loads(self._rows[index].as_py())
-        return Example(name, sections, tuple(references), columns)
+        return _decoded(self._rows[index].as_py())
 
     def __iter__(self) -> Iterator[Example]:
-        return (self[index] for index in range(len(self)))
+        # Read, not mapped, so that one pass over a large split leaves none of it resident.
+        with pa.OSFile(str(_path(self.fingerprint))) as file:
+            batches = pa.ipc.open_file(file)
+            for index in range(batches.num_record_batches):
+                yield from map(_decoded, batches.get_batch(index)["example"].to_pylist())
+
+
+def _decoded(row: str) -> Example:
+    name, sections, references, columns = json.loads(row)
+    return Example(name, sections, tuple(references), columns)
+
+
+class SplitWriter:
+    def __init__(self) -> None:
+        self._partial, self._digest = partial_path(_path("")), hashlib.sha256()
+        self._file = pa.OSFile(str(self._partial), "wb")
+        self._writer = pa.ipc.new_file(self._file, _SCHEMA)
+        self._rows: list[str] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._file.close()
+        remove(self._partial)
+
+    def add(self, example: Example) -> None:
+        columns = dict(sorted(example.columns.items()))
+        self._rows.append(json.dumps([example.id, example.sections, example.references, columns]))
+        if len(self._rows) == _BATCH:
+            self._flush()
+
+    def finish(self) -> Split:
+        self._flush()
+        self._writer.close()
+        self._file.close()
+        fingerprint = self._digest.hexdigest()[:24]
+        if not Split.exists(fingerprint):
+            publish(self._partial, _path(fingerprint))
+        return Split(fingerprint)
+
+    def _flush(self) -> None:
+        self._digest.update("".join(self._rows).encode())
+        self._writer.write(pa.record_batch([self._rows], schema=_SCHEMA))
+        self._rows = []

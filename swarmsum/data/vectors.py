@@ -1,16 +1,14 @@
 """Word vectors from GloVe's and word2vec's files."""
 
-import gzip
 import itertools
 from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 
-from swarmsum.data.records import format_of
 from swarmsum.errors import UserError
-from swarmsum.files import digest, file_digest, made_once, open_text
+from swarmsum.files import digest, file_digest, format_of, made_once, open_bytes, open_text
 
 Vectors = Iterator[tuple[str, np.ndarray]]
 
@@ -19,7 +17,7 @@ def vectors_for(words: Sequence[str], path: Path) -> np.ndarray:
     """A row for each word, zero if the file lacks it. Case is ignored; the first entry wins."""
 
     def write(folder: Path) -> None:
-        read = _read_binary if format_of(path) == ".bin" else _read_text
+        read = _read_binary if format_of(path.name) == ".bin" else _read_text
         found: dict[str, np.ndarray] = {}
         for word, vector in read(path, {word.lower() for word in words}):
             found.setdefault(word, vector)
@@ -60,15 +58,14 @@ def _read_text(path: Path, wanted: Set[str]) -> Vectors:
 
 
 def _read_binary(path: Path, wanted: Set[str]) -> Vectors:
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rb") as stream:
+        with open_bytes(path) as stream:
             count, size = map(int, stream.readline(100).split())
             for _ in range(count):
                 word, values = _read_word(stream), stream.read(4 * size)
                 if word in wanted or len(values) < 4 * size:
                     yield word, np.frombuffer(values, "<f4", size)
-    except (ValueError, EOFError, gzip.BadGzipFile):
+    except ValueError:
         raise UserError(f"{path}: this is not a whole file in word2vec's binary format") from None
 
 

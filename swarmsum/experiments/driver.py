@@ -18,7 +18,7 @@ from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.result import Result
 from swarmsum.experiments.schedule import Schedule
 from swarmsum.experiments.search import SECONDS, Search
-from swarmsum.experiments.study import MAXIMIZED, StudySource, name_of, read_study
+from swarmsum.experiments.study import StudySource, name_of, read_study
 from swarmsum.experiments.warm_start import import_trials
 
 log = logging.getLogger(__name__)
@@ -93,7 +93,7 @@ def _tasks(plan: Plan, folder: RunFolder, horizon: int | None, workers: int, beg
 
 def _identity(plan: Plan) -> dict[str, Any]:
     """What can't change within a run, in the form in which it is stored."""
-    study = plan.study.model_dump()
+    study = plan.study.model_dump() | {"bertscore": plan.scoring.bertscore.model_dump()}
     # Data is known by its content, so it may move.
     del study["budget"], study["data"]
     study["sections"] = plan.sections
@@ -104,11 +104,11 @@ def _start(
     plan: Plan, folder: RunFolder, machine: Machine, source: RunFolder | None
 ) -> dict[str, Any]:
     record = _identity(plan)
-    directions = ["maximize" if name in MAXIMIZED else "minimize" for name in plan.study.objective]
+    directions = ["maximize" if each.maximized else "minimize" for each in plan.objectives]
     study = folder.create_study(directions)
     imported = import_trials(source, record, plan, study) if source else 0
     record |= {
-        "data_path": plan.study.data.path,
+        "data_spec": plan.study.data.model_dump(exclude_defaults=True),
         "budget": plan.budget.model_dump(),
         "horizon": plan.budget.trials and plan.budget.trials + imported,
         "from": source and str(source.path),
@@ -137,7 +137,10 @@ def _resume(plan: Plan, folder: RunFolder, source: RunFolder | None) -> dict[str
             f"{folder.name} holds another study: {'; '.join(changes)}. Only a higher budget "
             f"continues a run. Choose another --out; --from {folder.name} keeps the trials that fit"
         )
-    updated = record | {"budget": budget, "data_path": plan.study.data.path}
+    updated = record | {
+        "budget": budget,
+        "data_spec": plan.study.data.model_dump(exclude_defaults=True),
+    }
     if updated != record:
         folder.write_record(updated)
     return updated

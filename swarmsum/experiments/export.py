@@ -64,7 +64,7 @@ def export(run: Path, to: Path, trial: int | None = None, device: str = "auto") 
             f"The run scored {result.test_scorings} model(s) on test data."
         ),
         **{key: record[key] for key in ("data", "summary_sentences", "machine")},
-        **result.model_dump(include={"scores", "sample", "notes"}),
+        **result.model_dump(include={"scores", "intervals", "usage", "sample", "notes"}),
         "front": front,
     }
     write_model(to, folder.weights / result.weights, model)
@@ -109,8 +109,9 @@ def _train(
     except Diverged as error:
         raise UserError(f"training diverged: {error}") from None
     as_run = {
-        "study": study.model_dump() | {"sections": plan.sections},
-        "data_path": study.data.path,
+        "study": study.model_dump()
+        | {"sections": plan.sections, "bertscore": plan.scoring.bertscore.model_dump()},
+        "data_spec": study.data.model_dump(exclude_defaults=True),
         "threads": machine.threads,
         "precision": machine.precision,
     }
@@ -121,17 +122,21 @@ def _train(
         "summary_sentences": plan.profile.summary_sentences,
         "machine": machine.describe(),
         "scores": {},
+        "intervals": {},
+        "usage": outcome.usage,
         "notes": [],
     }
     if validation is not None:
-        model["scores"]["validation"] = {"model": outcome.scores} | {
-            name: execute(plan.baseline_job(name, "validation"), machine, store).scores
+        outcomes = {"model": outcome} | {
+            name: execute(plan.baseline_job(name, "validation"), machine, store)
             for name in BASELINES
         }
+        for key in "scores", "intervals":
+            model[key]["validation"] = {name: getattr(each, key) for name, each in outcomes.items()}
         first = validation[0]
         model["sample"] = {
             "id": first.id,
-            "summary": outcome.sample,
+            "summary": outcome.samples[0],
             "reference": first.references[0],
         }
     write_model(out, store / outcome.weights, model)
@@ -142,10 +147,10 @@ def _config(record: Mapping[str, Any], settings: dict[str, Any], seed: int) -> d
     """A study with every value fixed. Threads and precision count, as they change rounding."""
     study = record["study"]
     return {
-        "data": {"path": record["data_path"], "sections": study["sections"]},
+        "data": record["data_spec"] | {"sections": study["sections"]},
         "model": study["model"],
         "seed": seed,
         **{key: record[key] for key in ("threads", "precision")},
-        "rouge": study["rouge"],
+        **{key: study[key] for key in ("objective", "rouge", "metrics", "bertscore")},
         "space": settings,
     }

@@ -19,8 +19,8 @@ from swarmsum.experiments.registry import BASELINES
 from swarmsum.experiments.result import Finalist, Result, Sample
 from swarmsum.experiments.schedule import Schedule
 from swarmsum.experiments.search import SECONDS
-from swarmsum.experiments.study import MAXIMIZED
 from swarmsum.files import digest
+from swarmsum.metrics.energy import Usage, combined
 
 log = logging.getLogger(__name__)
 
@@ -32,11 +32,18 @@ _SEED_STRIDE = 1000
 _TESTED = "tested"
 
 
+def usage_of(study: optuna.Study) -> Usage:
+    """Of the run's own trials and its other jobs."""
+    trials = (trial.user_attrs for trial in study.get_trials(deepcopy=False))
+    jobs = [job for name, job in study.user_attrs.items() if name.startswith("job:")]
+    return combined(each.get("usage", {}) for each in [*trials, *jobs] if "from" not in each)
+
+
 class Finals:
     def __init__(self, plan: Plan, study: optuna.Study, schedule: Schedule) -> None:
         self._plan, self._study, self._schedule = plan, study, schedule
-        self._objective = plan.study.objective[0]
-        self._sign = 1 if self._objective in MAXIMIZED else -1
+        self._objective = plan.objectives[0]
+        self._sign = 1 if self._objective.maximized else -1
         self._notes: list[str] = []
 
     def baselines(self, split: str) -> dict[str, Job]:
@@ -100,7 +107,7 @@ class Finals:
         first = plan.splits["validation"][0]
         return Result(
             model=plan.study.model,
-            objective=self._objective,
+            objective=self._objective.name,
             trial=winner.trial,
             settings=job.settings,
             seed=job.seed,
@@ -110,8 +117,13 @@ class Finals:
                 split: {system: outcome.scores for system, outcome in systems.items()}
                 for split, systems in outcomes.items()
             },
+            intervals={
+                split: {system: outcome.intervals for system, outcome in systems.items()}
+                for split, systems in outcomes.items()
+            },
+            usage=usage_of(self._study),
             test_scorings=len(self._study.user_attrs.get(_TESTED, [])),
-            sample=Sample(id=first.id, summary=chosen.sample, reference=first.references[0]),
+            sample=Sample(id=first.id, summary=chosen.samples[0], reference=first.references[0]),
             notes=self._notes,
             budget=plan.budget.model_dump(),
             seconds=self._schedule.spent(),
@@ -154,7 +166,7 @@ class Finals:
         return outcomes
 
     def _value(self, outcome: Outcome) -> float:
-        return outcome.scores[self._objective]
+        return self._objective.value(outcome.scores)
 
     def _standing(self, finalist: Finalist) -> tuple[Any, ...]:
         """One that failed on a seed ranks behind those that didn't."""

@@ -6,7 +6,7 @@ import time
 import uuid
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,21 @@ from filelock import FileLock
 
 from swarmsum.data.store import Split
 from swarmsum.experiments.machine import Machine
-from swarmsum.experiments.registry import model_class
-from swarmsum.experiments.study import Rouge
-from swarmsum.files import PARTIAL, atomic, digest
-from swarmsum.metrics.summary import example_scores, mean_scores
+from swarmsum.experiments.registry import BASELINES, model_class
+from swarmsum.files import PARTIAL, atomic, digest, remembered
+from swarmsum.metrics.energy import Energy, Meter, Usage
+from swarmsum.metrics.scoring import Scoring, totals
+from swarmsum.metrics.uncertainty import intervals
 from swarmsum.models.base import Summarizer, Verdict
 
 TRAINING_RECORD = "training.json"
+SAMPLES = 5
+# Raise this whenever a baseline would get other scores on the same examples.
+_BASELINES_VERSION = 1
+
 Judge = Callable[[int, dict[str, float]], Verdict]
 """Is told a rung's index and the scores there."""
+Progress = Callable[[float, Mapping[str, float]], None]
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,8 @@ class Job:
     train: str
     """A split's fingerprint, as is the next."""
     scored: str | None
-    rouge: dict[str, Any]
+    scoring: dict[str, Any]
+    energy: dict[str, float]
     weights: str
     """The name under which the trained model is kept: a digest of all that training depends on."""
     rungs: list[float] = field(default_factory=list)
@@ -41,32 +48,19 @@ class Job:
     deadline: float | None = None
     """The time, in seconds since 1970, at which training ends wherever it is."""
 
-    @classmethod
-    def of(
-        cls,
-        model: str,
-        settings: dict[str, Any],
-        trained_by: Mapping[str, Any],
-        seed: int,
-        train: Split,
-        scored: Split | None,
-        rouge: Rouge,
-    ) -> "Job":
-        weights = digest(model, trained_by, seed, train.fingerprint)
-        scored_on = None if scored is None else scored.fingerprint
-        return cls(model, settings, seed, train.fingerprint, scored_on, rouge.model_dump(), weights)
-
 
 @dataclass(frozen=True)
 class Outcome:
     scores: dict[str, float] = field(default_factory=dict)
+    intervals: dict[str, list[float]] = field(default_factory=dict)
+    samples: list[str] = field(default_factory=list)
+    """The summaries of the first examples."""
     weights: str = ""
     trained: float = 1.0
     """The share of training done: below 1 if the deadline or the judge ended it."""
     stopped: bool = False
     """The judge ended it, so there are neither weights nor scores."""
-    sample: str = ""
-    """The summary of the first example."""
+    usage: Usage = field(default_factory=dict)
     error: str | None = None
 
 
@@ -75,9 +69,23 @@ def execute(
     machine: Machine,
     store: Path,
     judge: Judge = lambda rung, scores: "continue",
-    on_progress: Callable[[float, Mapping[str, float]], None] = lambda fraction, losses: None,
+    on_progress: Progress = lambda fraction, losses: None,
+    cause_of: Callable[[Exception], str] | None = None,
 ) -> Outcome:
-    """`store` is the folder that holds trained weights."""
+    """`store` is the folder of trained weights. With `cause_of`, an error becomes an outcome."""
+    with Meter(Energy(**job.energy), machine.device, machine.threads) as meter:
+        try:
+            outcome = _execute(job, machine, store, judge, on_progress, meter)
+        except Exception as error:
+            if cause_of is None:
+                raise
+            outcome = Outcome(error=cause_of(error))
+        return replace(outcome, usage=meter.read())
+
+
+def _execute(
+    job: Job, machine: Machine, store: Path, judge: Judge, on_progress: Progress, meter: Meter
+) -> Outcome:
     kind = model_class(job.model)
     model = kind(kind.settings_class(**job.settings), machine.context(seed=job.seed))
     folder = store / job.weights
@@ -94,22 +102,33 @@ def execute(
                 return Outcome(trained=watch.trained, stopped=True)
             if watch.trained < 1:  # These aren't the weights that the name stands for.
                 folder = store / f"{job.weights}-{uuid.uuid4().hex[:8]}"
-            _save(model, folder, {"trained": watch.trained, "seconds": watch.seconds()})
+            costs = _costs(meter.read()) | {"train-seconds": watch.seconds()}
+            _save(model, folder, {"trained": watch.trained, "costs": costs})
     training = json.loads((folder / TRAINING_RECORD).read_bytes())
-    scores, sample = _score(model, job)
-    scores |= {"train-seconds": training["seconds"], "parameters": model.parameter_count()}
-    return Outcome(scores, folder.name, training["trained"], sample=sample)
+    if job.model in BASELINES:  # Every study on the same data would repeat this.
+        name = digest(job.model, job.settings, job.scored, job.scoring, _BASELINES_VERSION)
+        scored = Outcome(**remembered("baselines", name, lambda: asdict(_score(model, job))))
+    else:
+        scored = _score(model, job)
+    scores = scored.scores | training["costs"] | {"parameters": model.parameter_count()}
+    return replace(scored, scores=scores, weights=folder.name, trained=training["trained"])
+
+
+def _costs(usage: Usage) -> dict[str, float]:
+    """Of training, so that a trial which reuses weights doesn't seem cheaper."""
+    memory = usage.get("gpu_peak_memory_gb", usage["peak_memory_gb"])
+    return {
+        "peak-memory": memory,
+        "energy": usage["estimated_wh"],
+        "carbon": usage["estimated_co2e_g"],
+    }
 
 
 class _Watch:
     """The context's `report`: it scores the model at each rung, and keeps the deadline."""
 
     def __init__(
-        self,
-        job: Job,
-        model: Summarizer[Any],
-        judge: Judge,
-        on_progress: Callable[[float, Mapping[str, float]], None],
+        self, job: Job, model: Summarizer[Any], judge: Judge, on_progress: Progress
     ) -> None:
         self._job, self._model, self._judge, self._on_progress = job, model, judge, on_progress
         self._next_rung, self._started = 0, time.perf_counter()
@@ -125,7 +144,7 @@ class _Watch:
             return "continue"
         passed = range(self._next_rung, sum(rung <= fraction for rung in self._job.rungs))
         if passed:
-            scores = _score(self._model, self._job)[0]
+            scores = _score(self._model, self._job).scores
             self._started += scores["decode-seconds"]
             self._next_rung = passed.stop
             self.stopped = any(self._judge(rung, scores) == "stop" for rung in passed)
@@ -135,20 +154,21 @@ class _Watch:
         return "continue"
 
 
-def _save(model: Summarizer[Any], folder: Path, training: dict[str, float]) -> None:
+def _save(model: Summarizer[Any], folder: Path, training: dict[str, Any]) -> None:
     with atomic(folder) as partial:
         partial.mkdir()
         model.save(partial)
         (partial / TRAINING_RECORD).write_text(json.dumps(training))
 
 
-def _score(model: Summarizer[Any], job: Job) -> tuple[dict[str, float], str]:
+def _score(model: Summarizer[Any], job: Job) -> Outcome:
     if job.scored is None:
-        return {}, ""
+        return Outcome()
     started, examples = time.perf_counter(), list(Split(job.scored))
     summaries = model.summarize(examples)
     with warnings.catch_warnings():
         # The driver has said it once, for the whole study.
         warnings.filterwarnings("ignore", "ROUGE's standard tokenizer")
-        scores = example_scores(summaries, [each.references for each in examples], **job.rouge)
-    return mean_scores(scores) | {"decode-seconds": time.perf_counter() - started}, summaries[0]
+        measures = Scoring(**job.scoring).measure(summaries, examples, model.context.device)
+    bounds, seconds = intervals(measures), time.perf_counter() - started
+    return Outcome(totals(measures) | {"decode-seconds": seconds}, bounds, summaries[:SAMPLES])

@@ -3,16 +3,18 @@
 from pathlib import Path
 from typing import Any
 
+from swarmsum.data.dataset import Dataset
 from swarmsum.data.profile import Profile
-from swarmsum.data.readers import complete_examples, has_split, read_examples
 from swarmsum.data.store import Split
 from swarmsum.errors import UserError
 from swarmsum.experiments.job import Job
+from swarmsum.experiments.objective import Objective
 from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.search_space import SearchSpace
 from swarmsum.experiments.study import Budget, Study
-from swarmsum.files import file_digest
+from swarmsum.files import digest, file_digest
 from swarmsum.metrics.overlap import warn_of_lost_text
+from swarmsum.metrics.scoring import OF_SOURCES, Scoring
 from swarmsum.optimizers import create
 from swarmsum.optimizers.sampler import SeededSampler
 
@@ -29,16 +31,17 @@ class Plan:
         """
         self.study, self.gpu, data = study, gpu, study.data
         self.model = model_class(study.model)
-        self.splits = {
-            name: Split.store(complete_examples(read_examples(data.path, name, data.sections)))
-            for name in ("train", "validation", "test")
-            if has_split(data.path, name, required=name in required)
-        }
+        self.objectives = [Objective(name) for name in study.objective]
+        searched = [name for objective in self.objectives for name in objective.weights]
+        how = Scoring(rouge=study.rouge, bertscore=study.bertscore)
+        self.search_scoring = how.including(searched).ready()
+        self.scoring = how.including([*searched, *study.metrics, *OF_SOURCES]).ready()
+        self.splits = Dataset(data).for_study(required)
         train = self.splits["train"]
         self.profile = Profile.of(train)
         self.sections = list(train[0].sections)
         if study.rouge.tokenizer == "ascii":
-            scored = self.splits.get("validation", ())
+            scored = self.splits.get("validation", train)[:500]
             warn_of_lost_text(example.references[0] for example in scored)
         try:
             self.search_space = SearchSpace(study, self.model, self.profile, gpu)
@@ -74,8 +77,22 @@ class Plan:
 
     def job(self, settings: dict[str, Any], seed: int, train: Split, scored: Split | None) -> Job:
         trained_by = self.model.settings_class.before_decoding(settings)
-        return Job.of(self.study.model, settings, trained_by, seed, train, scored, self.study.rouge)
+        weights = digest(self.study.model, trained_by, seed, train.fingerprint)
+        return self._job(self.study.model, settings, seed, train, scored, weights)
 
     def baseline_job(self, name: str, split: str) -> Job:
-        settings, rouge = {"sentences": self.profile.summary_sentences}, self.study.rouge
-        return Job.of(name, settings, {}, 0, self.splits["train"], self.splits[split], rouge)
+        settings = {"sentences": self.profile.summary_sentences}
+        return self._job(name, settings, 0, self.splits["train"], self.splits[split], name)
+
+    def _job(
+        self,
+        model: str,
+        settings: dict[str, Any],
+        seed: int,
+        train: Split,
+        scored: Split | None,
+        weights: str,
+    ) -> Job:
+        splits = train.fingerprint, None if scored is None else scored.fingerprint
+        how = self.scoring.model_dump(), self.study.energy.model_dump()
+        return Job(model, settings, seed, *splits, *how, weights)

@@ -38,6 +38,10 @@ class Result(BaseModel):
     finalists: list[Finalist]
     scores: dict[str, dict[str, Scores]]
     """By split, then by system: `winner` and the baselines."""
+    intervals: dict[str, dict[str, dict[str, list[float]]]]
+    """The same, with each score's 95% bootstrap interval over examples."""
+    usage: dict[str, float]
+    """The workers' time, memory and utilization, and estimates of energy and carbon."""
     test_scorings: int
     """How many of this run's winners, under every budget so far, were scored on test data."""
     sample: Sample

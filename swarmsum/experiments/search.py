@@ -21,7 +21,6 @@ from swarmsum.experiments.job import Job, Outcome
 from swarmsum.experiments.plan import Plan
 from swarmsum.experiments.pool import Task, Tasks
 from swarmsum.experiments.schedule import Schedule
-from swarmsum.experiments.study import MAXIMIZED
 from swarmsum.models.base import Verdict
 from swarmsum.optimizers.sampler import SeededSampler
 
@@ -39,11 +38,11 @@ class Search:
         self._plan, self._folder, self._study = plan, folder, study
         self._schedule, self._workers = schedule, workers
         self._options = options = plan.study.search
-        self._objectives = plan.study.objective
+        self._objectives = plan.objectives
         self.train = plan.splits["train"].sample(options.train_examples)
         self._validation = plan.splits["validation"].sample(options.validation_examples)
-        by_rouge_alone = len(self._objectives) == 1 and self._objectives[0] in MAXIMIZED
-        stops_early = options.early_stopping and by_rouge_alone
+        by_quality_alone = len(self._objectives) == 1 and self._objectives[0].is_known_early
+        stops_early = options.early_stopping and by_quality_alone
         self._halving = Halving(options.halving_factor) if stops_early else None
         self._imported = sum("from" in trial.user_attrs for trial in self._trials())
         self._running: dict[int, tuple[Job, float]] = {}
@@ -107,12 +106,14 @@ class Search:
         complete = self._trials(TrialState.COMPLETE)
         is_trained = any(each.user_attrs["weights"] == job.weights for each in complete)
         rungs = self._halving.rungs if self._halving and not is_trained else []
-        job = replace(job, rungs=rungs, deadline=self._schedule.deadline(self._seconds_to_search()))
+        deadline = self._schedule.deadline(self._seconds_to_search())
+        scoring = self._plan.search_scoring.model_dump()
+        job = replace(job, rungs=rungs, deadline=deadline, scoring=scoring)
         self._running[trial.number] = job, time.monotonic()
 
         def judge(rung: int, scores: dict[str, float]) -> Verdict:
             assert self._halving
-            behind = self._halving.should_stop(trial, rung, scores[self._objectives[0]])
+            behind = self._halving.should_stop(trial, rung, self._objectives[0].value(scores))
             return "stop" if behind and trial.number > self._imported else "continue"
 
         return Task(job, lambda outcome: self._finish(trial, outcome), judge)
@@ -120,6 +121,7 @@ class Search:
     def _finish(self, trial: optuna.Trial, outcome: Outcome) -> None:
         _, started = self._running.pop(trial.number)
         trial.set_user_attr(SECONDS, time.monotonic() - started)
+        trial.set_user_attr("usage", outcome.usage)
         self._study.set_user_attr(SECONDS, self._schedule.spent())
         # A model that the deadline cut short counts only if there would be no winner without it.
         overdue = outcome.trained < 1 and self._trials(TrialState.COMPLETE)
@@ -136,9 +138,11 @@ class Search:
         else:
             trial.set_user_attr("scores", outcome.scores)
             trial.set_user_attr("weights", outcome.weights)
-            values = [outcome.scores[name] for name in self._objectives]
+            values = [objective.value(outcome.scores) for objective in self._objectives]
             self._study.tell(trial, values)
-            news = ", ".join(f"{n} {v:.2f}" for n, v in zip(self._objectives, values, strict=True))
+            news = ", ".join(
+                f"{o.name} {v:.2f}" for o, v in zip(self._objectives, values, strict=True)
+            )
         self._report(trial.number, news)
         if len(self._failures) >= _FAILURES_AT_START and not self._trials(TrialState.COMPLETE):
             raise self._hopeless()

@@ -5,9 +5,10 @@ from typing import Any, get_args, get_origin
 
 from swarmsum.data.profile import Profile
 from swarmsum.errors import UserError, unknown
-from swarmsum.experiments.study import Study, validated
+from swarmsum.experiments.study import Study
 from swarmsum.models.base import Settings, Setup, Summarizer
 from swarmsum.space import Choice, Dimension, Range, Space, is_number, parse_dimension
+from swarmsum.validation import validated
 
 
 class SearchSpace:

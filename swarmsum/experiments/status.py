@@ -6,6 +6,7 @@ from typing import Any
 from optuna.trial import FrozenTrial, TrialState
 
 from swarmsum.experiments import ranking
+from swarmsum.experiments.finals import usage_of
 from swarmsum.experiments.folder import RunFolder
 from swarmsum.experiments.result import Result
 
@@ -15,7 +16,9 @@ def status(path: Path) -> dict[str, Any]:
     record, study = folder.record(), folder.study()
     result = Result.current(folder.result, record["budget"])
     return {
-        **{key: record["study"][key] for key in ("model", "optimizer", "objective", "rouge")},
+        **{key: record["study"][key] for key in ("model", "optimizer", "objective")},
+        "method": {key: record["study"][key] for key in ("rouge", "bertscore")},
+        "usage": usage_of(study),
         "budget": record["budget"],
         "split": "validation",
         "trials": [_describe(trial) for trial in study.get_trials(deepcopy=False)],
@@ -34,5 +37,6 @@ def _describe(trial: FrozenTrial) -> dict[str, Any]:
         "values": values,
         "params": trial.params,
         "curve": [value for _, value in sorted(trial.intermediate_values.items())],
-        **{key: trial.user_attrs.get(key) for key in ("cause", "seconds", "from")},
+        **{key: trial.user_attrs.get(key) for key in ("cause", "seconds", "from", "usage")},
+        "scores": trial.user_attrs.get("scores"),
     }

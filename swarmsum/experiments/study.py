@@ -4,36 +4,28 @@ import copy
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
-from swarmsum.data.readers import is_named
+from swarmsum.data.origin import is_named
+from swarmsum.data.spec import DataSpec
 from swarmsum.errors import UserError, unknown
+from swarmsum.experiments.objective import Objective
 from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.yaml_text import MAX_CHARACTERS, parse_yaml
 from swarmsum.files import open_text
-from swarmsum.metrics.words import Tokenizer
+from swarmsum.metrics.energy import Energy
+from swarmsum.metrics.scoring import Scoring
+from swarmsum.validation import Section, validated
 
 RECIPES = Path(__file__).with_name("recipes")
-MAXIMIZED = ("rouge-mean", "rouge1", "rouge2", "rougeL", "rougeLsum")
-MINIMIZED = ("train-seconds", "decode-seconds", "parameters", "repeated-trigrams", "words")
 # `data: aclsum` is short for `data: {path: aclsum}`.
 _SHORTHANDS = {"data": "path", "optimizer": "name"}
 # Each is a path if there is such a file or folder, and otherwise a name.
 _PATH_SETTINGS = ("vectors", "encoder", "entity_model", "checkpoint")
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
-ModelT = TypeVar("ModelT", bound=BaseModel)
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
-
-
-class Data(Section):
-    path: str = Field(min_length=1)
-    sections: list[str] = []
 
 
 class Optimizer(Section):
@@ -56,13 +48,8 @@ class Search(Section):
     fresh_seeds: int = Field(default=2, ge=1, le=100)
 
 
-class Rouge(Section):
-    stemming: bool = True
-    tokenizer: Tokenizer = "ascii"
-
-
-class Study(Section):
-    data: Data
+class Study(Scoring):
+    data: DataSpec
     model: str
     optimizer: Optimizer = Optimizer()
     seed: int = Field(default=0, ge=0, lt=2**32)
@@ -71,22 +58,20 @@ class Study(Section):
     space: dict[str, Any] = {}
     constraints: list[str] = []
     search: Search = Search()
-    rouge: Rouge = Rouge()
+    energy: Energy = Energy()
     threads: int | None = Field(default=None, ge=1, le=1024)
     precision: Literal["auto", "fp32", "bf16"] = "auto"
 
-    @field_validator("objective", "constraints", mode="before")
+    @field_validator("metrics", "constraints", mode="before")
     @classmethod
     def _one_or_several(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value
 
-    @field_validator("objective")
+    @field_validator("objective", mode="before")
     @classmethod
-    def _known_objectives(cls, names: list[str]) -> list[str]:
-        for name in names:
-            if name not in MAXIMIZED + MINIMIZED:
-                raise UserError(unknown("objective", name, MAXIMIZED + MINIMIZED))
-        return list(dict.fromkeys(names))
+    def _named_objectives(cls, value: Any) -> list[str]:
+        given = value if isinstance(value, list) else [value]
+        return list(dict.fromkeys(Objective(each).name for each in given))
 
     @field_validator("model")
     @classmethod
@@ -121,7 +106,7 @@ def read_study(source: StudySource, overrides: Sequence[str] = ()) -> Study:
     content = {key: value for key, value in content.items() if value is not None}
     _spell_out(content, start)
     for override in overrides:
-        _apply(override, content)
+        apply_override(override, content)
         _spell_out(content, Path())
     try:
         return validated(Study, content)
@@ -129,39 +114,17 @@ def read_study(source: StudySource, overrides: Sequence[str] = ()) -> Study:
         raise UserError(f"{origin}: {error}") from None
 
 
-def validated(kind: type[ModelT], content: Mapping[str, Any], prefix: str = "") -> ModelT:
-    """Raises one problem, as one line. An unknown key comes first: it explains a missing one."""
-    try:
-        return kind.model_validate(content)
-    except ValidationError as error:
-        problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    path = [str(part) for part in problem["loc"]]
-    if problem["type"] == "extra_forbidden":
-        owner: Any = kind
-        for part in path[:-1]:
-            owner = owner.model_fields[part].annotation
-        message = unknown("key", path.pop(), owner.model_fields)
-    elif problem["type"] == "missing":
-        message = "this key is required; add it"
-    elif problem["type"] == "value_error":
-        message = str(problem["ctx"]["error"])
-    else:
-        wanted = (
-            "should be `key: value` pairs" if problem["type"] == "model_type" else problem["msg"]
-        )
-        message = f"{wanted.removeprefix('Input ')}, not {problem['input']!r:.80}"
-    place = ".".join(filter(None, [prefix, *path]))
-    raise UserError(f"{place}: {message}" if place else message)
-
-
 def parse_override(override: str) -> tuple[list[str], Any]:
     key, equals, text = override.partition("=")
     keys = key.strip().split(".")
     if not equals or not all(keys):
         raise UserError(f"--set {override}: write KEY=VALUE, as in --set budget.trials=40")
-    # A path is text, whatever it holds.
+    # A path or a column's name is text, whatever it holds.
     is_path = keys == ["data", "path"] or (keys == ["data"] and not text.startswith("{"))
-    return keys, text if is_path else parse_yaml(text, f"--set {key}")
+    is_name = (
+        len(keys) > 1 and keys[-2] in ("columns", "splits") and not text.startswith(("'", '"'))
+    )
+    return keys, text if is_path or is_name else parse_yaml(text, f"--set {key}")
 
 
 def _locate(name: str) -> Path:
@@ -181,7 +144,7 @@ def _spell_out(content: dict[str, Any], start: Path) -> None:
             content[key] = {inner: content[key]}
     data = content.get("data")
     path = data.get("path") if isinstance(data, dict) else None
-    if isinstance(path, str | os.PathLike) and path and not is_named(os.fspath(path)):
+    if isinstance(path, str | os.PathLike) and path and not is_named(os.fspath(path), start):
         content["data"]["path"] = os.path.abspath(start / Path(path).expanduser())
     space = content.get("space")
     for name in space.keys() & _PATH_SETTINGS if isinstance(space, dict) else ():
@@ -195,7 +158,7 @@ def _located(value: Any, start: Path) -> Any:
     return os.path.abspath(path) if path and os.path.exists(path) else value
 
 
-def _apply(override: str, content: dict[str, Any]) -> None:
+def apply_override(override: str, content: dict[str, Any]) -> None:
     (*parents, last), value = parse_override(override)
     for key in parents:
         if not isinstance(content.get(key), dict):

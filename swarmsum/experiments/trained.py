@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from swarmsum.data.example import Example
-from swarmsum.data.readers import text_of
+from swarmsum.data.markup import Damaged, TooLong, source_text
+from swarmsum.data.store import Split
 from swarmsum.errors import UserError, unknown
-from swarmsum.experiments.card import card
 from swarmsum.experiments.job import TRAINING_RECORD
 from swarmsum.experiments.machine import Machine, cores
+from swarmsum.experiments.presentation.card import card
 from swarmsum.experiments.registry import model_class
-from swarmsum.experiments.study import validated
 from swarmsum.experiments.yaml_text import to_yaml
 from swarmsum.files import atomic, read_versioned, write_json
+from swarmsum.validation import validated
 
 FORMAT = 1
 _RECORD = "model.json"
@@ -50,8 +51,19 @@ class Model:
         """One summary for each text, with one sentence a line. An empty text gets an empty one."""
         if isinstance(texts, str):
             raise UserError("pass a list of texts, as in summarize([text])")
-        sources = (text_of((f"text {i}", {"text": text}), "text") for i, text in enumerate(texts))
-        return self.summarize_examples([Example("", {"source": source}) for source in sources])
+        try:
+            examples = [Example("", {"source": source_text(text)}) for text in texts]
+        except (Damaged, TooLong) as error:
+            raise UserError(f"a text to summarize {error}") from None
+        return self.summarize_examples(examples)
+
+    @property
+    def sections(self) -> list[str]:
+        """The columns that it was trained to read."""
+        return self._record["config"]["data"]["sections"]
+
+    def was_trained_on(self, split: Split) -> bool:
+        return split.fingerprint in self._record["data"]["train"]
 
     def summarize_examples(self, examples: Sequence[Example]) -> list[str]:
         return self._summarizer.summarize(examples)

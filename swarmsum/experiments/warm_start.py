@@ -60,7 +60,7 @@ def _meaning(record: dict[str, Any]) -> dict[str, Any]:
     """All that a score depends on, beside the trial's settings and seed."""
     study = record["study"]
     return {
-        **{key: study[key] for key in ("model", "objective", "rouge")},
+        **{key: study[key] for key in ("model", "objective", "rouge", "bertscore")},
         "data": {split: record["data"][split] for split in ("train", "validation")},
         "search": {key: study["search"][key] for key in ("train_examples", "validation_examples")},
     }

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from swarmsum.errors import UserError
-from swarmsum.experiments.job import Job, Outcome, execute
+from swarmsum.experiments.job import Job, execute
 from swarmsum.experiments.machine import Machine
 from swarmsum.models.base import Diverged, Verdict
 
@@ -36,12 +36,9 @@ def main() -> None:
         job, machine, store = Job(**order["job"]), Machine(**order["machine"]), Path(order["store"])
         reply: dict[str, Any]
         try:
-            reply = {"outcome": asdict(execute(job, machine, store, judge))}
-        except Exception as error:
-            if isinstance(error, OSError) and error.errno in _MACHINE_FAULTS:
-                reply = {"fault": [error.errno, error.strerror, str(store)]}
-            else:
-                reply = {"outcome": asdict(Outcome(error=_cause(error)))}
+            reply = {"outcome": asdict(execute(job, machine, store, judge, cause_of=_cause))}
+        except OSError as error:
+            reply = {"fault": [error.errno, error.strerror, str(store)]}
         print(json.dumps(reply), file=replies)
 
 
@@ -54,6 +51,8 @@ def _listen(inbox: queue.SimpleQueue[Any]) -> None:
 
 
 def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno in _MACHINE_FAULTS:
+        raise error
     cause = f"{type(error).__name__}: {error}"[:2000]
     if isinstance(error, UserError | Diverged):
         return cause

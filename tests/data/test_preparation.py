@@ -46,7 +46,7 @@ def test_sections_come_from_any_text_column_and_are_cut_one_by_one():
     assert Preparation(["title"]).source(Example("", {"source": "Plain text."})) == ["Plain text."]
     for name in "methods", "year":
         with pytest.raises(UserError, match=f"no text column '{name}'"):
-            Preparation([name]).source(example)
+            Preparation(["title", name]).source(example)
 
 
 def test_cleaning_never_touches_the_reference(tmp_path):

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import swarmsum
-from swarmsum.data.readers import complete_examples, read_examples
+from swarmsum.data.dataset import Dataset
 from swarmsum.experiments import driver
 from swarmsum.experiments.export import export, train
 from tests.command import ROOT
@@ -69,9 +69,7 @@ def summaries_of(papers, tmp_path, monkeypatch):
         result = swarmsum.run(study, tmp_path / "run")
         export(tmp_path / "run", tmp_path / "exported")
         loaded = swarmsum.load((tmp_path / "exported").rename(tmp_path / "model"))
-        seen, unseen = (
-            list(complete_examples(read_examples(str(papers), s))) for s in ("val", "test")
-        )
+        seen, unseen = (Dataset(str(papers)).splits[name] for name in ("validation", "test"))
         assert loaded.summarize([each.source for each in seen])[0] == result.sample.summary
         assert loaded.summarize([""]) == [""]
         return loaded.summarize([each.source for each in unseen]), [

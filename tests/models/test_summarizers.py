@@ -1,9 +1,8 @@
 import pytest
 
+from swarmsum.data.dataset import Dataset
 from swarmsum.data.example import Example
 from swarmsum.data.preparation import Sentence
-from swarmsum.data.readers import complete_examples, read_examples
-from swarmsum.data.store import Split
 from swarmsum.data.text import split_sentences, tokenize
 from swarmsum.data.vocabulary import BREAK, SPECIALS, Vocabulary
 from swarmsum.errors import UserError
@@ -17,7 +16,7 @@ SMALL = {"embedding_size": 16, "hidden_size": 16, "epochs": 8.0, "learning_rate"
 
 
 def split_of(papers, name):
-    return Split.store(complete_examples(read_examples(str(papers), name)))
+    return Dataset(str(papers)).splits[name]
 
 
 def trained(papers, context=None, **changes):

@@ -1,0 +1,28 @@
+"""All the commands. Each imports what it needs when it runs, so that --help is quick."""
+
+from typing import Annotated
+
+import typer
+
+from swarmsum.cli import data_commands, model_commands, study_commands
+
+app = typer.Typer(
+    help="Tune text summarizers with swarm optimizers. Start with: swarmsum run quickstart",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(study_commands.app)
+app.add_typer(model_commands.app)
+app.add_typer(data_commands.app, name="data")
+
+
+@app.callback(invoke_without_command=True)
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        from importlib import metadata
+
+        print(metadata.version("swarmsum"))
+        raise typer.Exit

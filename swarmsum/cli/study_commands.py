@@ -1,0 +1,92 @@
+"""The commands that run a study, and make a model of it."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from swarmsum.cli import options as o
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    study: Annotated[str, Argument(help="A study file, or a recipe's name.")],
+    out: Annotated[Path | None, Option(help="The run's folder. Default: runs/NAME.")] = None,
+    overrides: o.Overrides = None,
+    workers: Annotated[int | None, Option(help="Trials at once. Default: by the cores.")] = None,
+    device: o.Device = "auto",
+    start_from: Annotated[
+        Path | None, Option("--from", help="Start from an earlier run's trials that fit.")
+    ] = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Run a study. The same command resumes it."""
+    from swarmsum.cli import show
+    from swarmsum.experiments import driver, status
+
+    out = out or driver.default_folder(study)
+    try:
+        result = driver.run(
+            study,
+            out,
+            workers=workers,
+            device=device,
+            overrides=overrides or (),
+            start_from=start_from,
+        )
+    except KeyboardInterrupt:
+        print("Interrupted. The same command resumes the run.", file=sys.stderr)
+        raise typer.Exit(130) from None
+    if as_json:
+        o.print_json(result.model_dump())
+    else:
+        show.ending(status.status(out))
+        print(f"\nNext: swarmsum export {shlex.quote(str(out))} --to best")
+
+
+@app.command()
+def status(folder: o.RunFolder, as_json: o.AsJson = False) -> None:
+    """Show a run's trials, also while it runs."""
+    from swarmsum.cli import show
+    from swarmsum.experiments.status import status
+
+    (o.print_json if as_json else show.status)(status(folder))
+
+
+@app.command()
+def export(
+    folder: o.RunFolder,
+    to: Annotated[Path, Option(metavar="MODEL", help="The folder to write.")],
+    trial: Annotated[
+        int | None, Option(help="This trial instead, such as a point on the Pareto front.")
+    ] = None,
+    device: o.Device = "auto",
+    as_json: o.AsJson = False,
+) -> None:
+    """Write a run's winner: config.yaml, weights, vocabulary and a card."""
+    from swarmsum.cli import show
+    from swarmsum.experiments.export import export
+
+    record = export(folder, to, trial, device)
+    o.print_json(record) if as_json else show.model(record, to)
+
+
+@app.command()
+def train(
+    config: Annotated[str, Argument(help="A configuration or study file, or a recipe's name.")],
+    out: Annotated[Path, Option(metavar="MODEL", help="The folder to write.")],
+    overrides: o.Overrides = None,
+    device: o.Device = "auto",
+    as_json: o.AsJson = False,
+) -> None:
+    """Train one configuration, without a search."""
+    from swarmsum.cli import show
+    from swarmsum.experiments.export import train
+
+    record = train(config, out, overrides or (), device)
+    o.print_json(record) if as_json else show.model(record, out)

@@ -1,0 +1,1 @@
+"""The ways in which data lies on disk, each read into records."""

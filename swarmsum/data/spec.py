@@ -1,0 +1,63 @@
+"""A study's `data` section: where the examples are, and how to read them."""
+
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from swarmsum.errors import UserError
+from swarmsum.validation import Section
+
+
+class Columns(Section):
+    """Where the usual names don't do."""
+
+    source: str | None = None
+    summary: str | None = None
+    id: str | None = None
+    split: str | None = None
+
+
+class SplitNames(Section):
+    """What the data's files, folders, sheets or split column call each split."""
+
+    train: str | None = None
+    validation: str | None = None
+    test: str | None = None
+
+
+class Holdout(Section):
+    """How data without splits is divided."""
+
+    validation: float = Field(default=0.1, gt=0, lt=1)
+    test: float = Field(default=0.1, ge=0, lt=1)
+    seed: int = Field(default=0, ge=0)
+    group: str | None = None
+    """A column. Examples with the same value stay together."""
+    date: str | None = None
+    """A column. The latest examples are the test split."""
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if self.validation + self.test >= 1:
+            raise UserError("validation and test leave nothing to train on; lower them")
+        if self.group and self.date:
+            raise UserError("choose either group or date")
+        return self
+
+
+class DataSpec(Section):
+    path: str = Field(min_length=1)
+    sections: list[str] = []
+    columns: Columns = Columns()
+    summary_lists: Literal["sentences", "references"] | None = None
+    splits: SplitNames = SplitNames()
+    holdout: Holdout = Holdout()
+
+    @field_validator("sections")
+    @classmethod
+    def _in_lower_case(cls, names: list[str]) -> list[str]:
+        return [name.strip().lower() for name in names]
+
+    def named_columns(self) -> set[str]:
+        names = [*self.columns.model_dump().values(), *self.sections]
+        return {name.strip().lower() for name in names if name}
