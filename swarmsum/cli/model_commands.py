@@ -77,7 +77,7 @@ def evaluate(
     from swarmsum.experiments.evaluation import Request, evaluate
 
     changes = o.changes_of(overrides, None)
-    model, rival = _load(folder, device, changes), against and _load(against, device, {})
+    model, rival = _load(folder, device, changes), _load(against, device, {}) if against else None
     config = model.record["config"]
     scoring = o.scoring_of(config, changes, metrics, stemming=stemming, tokenizer=tokenizer)
     spec = o.data_of(data, changes, sections, config["data"])

@@ -63,7 +63,7 @@ class Dataset:
         if self.splits.keys() - self.given.keys() - {"train"}:
             sizes = ", ".join(f"{len(split)} {name}" for name, split in self.splits.items())
             warnings.warn(
-                f"{self.spec.path} has no validation split, so it was divided by data.holdout: {sizes}",
+                f"{self.spec.path} has no validation split, so data.holdout divided it: {sizes}",
                 stacklevel=2,
             )
         for split in SPLITS:
@@ -131,7 +131,8 @@ def _read(
                     unsplit += [place] * (split == UNSPLIT)
         if not writers:
             raise UserError(_nothing(spec, reader, losses))
-        if len(writers) > 1 and writers.pop(UNSPLIT, None):
+        if len(writers) > 1 and UNSPLIT in writers:
+            del writers[UNSPLIT]
             for place in unsplit:
                 losses.add("left out for being in no split", place)
         splits = {name: writers[name].finish() for name in [*SPLITS, UNSPLIT] if name in writers}

@@ -23,8 +23,8 @@ class Objective:
             if str(name).lower() not in known:
                 raise UserError(unknown("objective", name, known.values()))
         self.weights = {known[name.lower()]: float(weight) for name, weight in weights.items()}
-        is_plain = [*self.weights.values()] == [1]
-        self.maximized = not is_plain or [*self.weights][0] in HIGHER_IS_BETTER
+        first, is_plain = next(iter(self.weights)), [*self.weights.values()] == [1]
+        self.maximized = not is_plain or first in HIGHER_IS_BETTER
         """A sum always is."""
         if not is_plain and not any(
             w * (1 if n in HIGHER_IS_BETTER else -1) > 0 for n, w in self.weights.items()
@@ -33,7 +33,7 @@ class Objective:
                 "a sum is maximized, so give scores positive weights and costs negative ones"
             )
         terms = " + ".join(f"{weight:.12g}*{name}" for name, weight in self.weights.items())
-        self.name = [*self.weights][0] if is_plain else terms.replace("+ -", "- ")
+        self.name = first if is_plain else terms.replace("+ -", "- ")
 
     @property
     def is_known_early(self) -> bool:

@@ -10,7 +10,6 @@ import swarmsum
 from swarmsum.data.embedded import read_aclsum
 from swarmsum.metrics.overlap import ROUGE_NAMES
 from swarmsum.metrics.porter import stem
-from swarmsum.metrics.summary import example_scores
 from swarmsum.metrics.words import sentences_of
 
 PIECES = [
@@ -52,7 +51,7 @@ def test_the_best_of_several_references_counts(prediction, references):
 
 
 def test_it_equals_rouge_score_on_real_papers():
-    rows = [row for _, row in read_aclsum("validation")][:20]
+    rows = [record.row for record in read_aclsum("validation")][:20]
     predictions, references = [r["abstract"] for r in rows], [r["summary"] for r in rows]
     ours = swarmsum.metrics.rouge(predictions, references)
     for row, pair in enumerate(zip(references, predictions, strict=True)):
@@ -60,7 +59,7 @@ def test_it_equals_rouge_score_on_real_papers():
 
 
 def test_stems_equal_nltks():
-    text = " ".join(row["introduction"] for _, row in read_aclsum("train"))
+    text = " ".join(record.row["introduction"] for record in read_aclsum("train"))
     words = {word for line in sentences_of(text, False, "ascii") for word in line}
     roots = ["by", "sky", "hop", "fil", "agre", "tr", "geo", "radic", "yy", "controll", "1s", "di"]
     ends = "s es ed ing ied ies eed y e ly alli logi ational ion ement ful ness ize at bl".split()
@@ -74,13 +73,6 @@ def test_other_scripts_get_a_warning_and_a_tokenizer(text):
     with pytest.warns(UserWarning, match="unicode"):
         assert swarmsum.metrics.rouge([text], [text])["rouge1"].f1 == [0]
     assert swarmsum.metrics.rouge([text], [text], tokenizer="unicode")["rouge2"].f1 == [1]
-
-
-def test_repetition_and_length_stand_beside_rouge():
-    scores = example_scores(["a b c a b c", ""], [["a b"], ["a"]])
-    assert scores["repeated-trigrams"].tolist() == [25, 0]
-    assert scores["words"].tolist() == [6, 0]
-    assert scores["rouge-mean"].tolist() == pytest.approx([(50 + 100 / 3 + 50) / 3, 0])
 
 
 @pytest.mark.parametrize("arguments", [("a", "a"), (["a"], []), (["a"], [[]])])

@@ -118,7 +118,8 @@ def inspection_tables(found: Mapping[str, Any]) -> Iterator[Table]:
     title = f"{found['data']}: {found['examples']} examples"
     title += ", divided by seed" * found["seeded_splits"]
     title += "".join(f"; {count} more {cause}" for cause, count in found["left_out"].items())
-    title += f". Source: {', '.join(found['sections'])}. Other columns: {', '.join(found['columns']) or 'none'}"
+    title += f". Source: {', '.join(found['sections'])}"
+    title += f". Other columns: {', '.join(found['columns']) or 'none'}"
     yield Table(title, ["Count", *splits], rows)
     rows = [
         [f"{name}, {kind}", *map(round, values.values())]
@@ -132,13 +133,11 @@ def inspection_tables(found: Mapping[str, Any]) -> Iterator[Table]:
 
 
 def usage_text(usage: Mapping[str, float]) -> str:
-    gpu = (
-        f", GPU {usage['gpu_utilization']:.0%} busy with at most {usage['gpu_peak_memory_gb']:.1f} GB"
-        if "gpu_utilization" in usage
-        else ""
-    )
+    gpu = ""
+    if "gpu_utilization" in usage:
+        gpu = ", GPU {gpu_utilization:.0%} busy with at most {gpu_peak_memory_gb:.1f} GB"
     return (
         f"{usage['seconds'] / 60:.1f} worker-minutes, threads {usage['cpu_utilization']:.0%} busy, "
-        f"at most {usage['peak_memory_gb']:.1f} GB a worker{gpu}; an estimated "
+        f"at most {usage['peak_memory_gb']:.1f} GB a worker{gpu.format(**usage)}; an estimated "
         f"{usage['estimated_wh']:.3g} Wh and {usage['estimated_co2e_g']:.3g} g CO2e"
     )
