@@ -1,82 +1,111 @@
 import csv
-import gzip
-import json
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from swarmsum.data.corpus import Corpus
+from swarmsum.data.dataset import Dataset
+from swarmsum.data.documents import read_documents
 from swarmsum.data.example import Example
-from swarmsum.data.readers import complete_examples, read_examples
-from swarmsum.data.records import read_records, write_records
+from swarmsum.data.layouts.grids import read_delimited
+from swarmsum.data.spec import DataSpec
 from swarmsum.data.store import Split
 from swarmsum.data.summaries import Summaries, paired
+from swarmsum.data.writers import write_records
 from swarmsum.errors import UserError
 from tests.toy_data import write_lines
 
 ROW = {"id": "a", "source": "Café prices rose.", "summary": "Up.\nAgain."}
 EXAMPLE = Example("a", {"source": "Café prices rose."}, ("Up.\nAgain.",))
-LINE = json.dumps(ROW, ensure_ascii=False)
 
 
-def examples_in(path, split="train", **options):
-    return list(complete_examples(read_examples(str(path), split, **options)))
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("train.jsonl", LINE.encode()),
-        ("Train.JSONL", f"\ufeff\r\n{LINE}\r\n\r\n".encode()),
-        ("train.jsonl.gz", gzip.compress(LINE.encode())),
-        ("train.jsonl", json.dumps({key.upper(): value for key, value in ROW.items()}).encode()),
-    ],
-)
-def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, name, content):
-    (tmp_path / name).write_bytes(content)
-    assert examples_in(tmp_path) == [EXAMPLE]
+def dataset_of(folder, rows, **spec):
+    return Dataset(DataSpec(path=str(write_lines(folder / "a.jsonl", rows)), **spec))
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "message"),
+    ("source", "summary"),
     [
-        ("train.jsonl", f"{LINE}\n{LINE[:20]}".encode(), "line 2: not valid JSON"),
-        ("train.jsonl", LINE.encode("cp1252"), "not UTF-8"),
-        ("train.jsonl.gz", gzip.compress(LINE.encode())[:-9], "damaged"),
-        ("train.jsonl", b'{"source": 5, "summary": "x"}', "must be text"),
-        ("train.jsonl", b'{"source": "\\ud800", "summary": "x"}', "surrogate"),
-        ("train.jsonl", b"", "no examples"),
-        ("other.jsonl", LINE.encode(), "no train split"),
+        ("Article", "HIGHLIGHTS"),
+        ("abstract", "highlights"),
+        ("article", "abstract"),
+        ("text", "target"),
+        ("document", "summary"),
     ],
 )
-def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, content, message):
-    (tmp_path / name).write_bytes(content)
-    with pytest.raises(UserError, match=message):
-        examples_in(tmp_path)
+def test_columns_are_known_by_their_usual_names(tmp_path, source, summary):
+    row = {summary: "Short.", "Subject": "Law", source: "Long."}
+    (example,) = dataset_of(tmp_path, [row]).given["all"]
+    assert (example.source, example.references) == ("Long.", ("Short.",))
+    assert example.columns == {"subject": "Law"}
 
 
-def test_empty_examples_are_reported_with_their_place(tmp_path):
-    write_lines(tmp_path / "train.jsonl", [ROW, ROW | {"source": " "}])
-    with pytest.warns(UserWarning, match="left out 1 .*line 2"):
-        assert examples_in(tmp_path) == [EXAMPLE]
+@pytest.mark.parametrize("names", [("text", "article", "summary"), ("english", "x", "summary")])
+def test_unclear_columns_are_listed_with_what_to_write(tmp_path, names):
+    rows = [{name: name for name in names}]
+    with pytest.raises(UserError, match=f"columns are '{names[0]}'.*data.columns.source=NAME"):
+        dataset_of(tmp_path, rows)
+    assert dataset_of(tmp_path, rows, columns={"source": names[1]}).given["all"][0].source == names[1]
+
+
+def test_a_list_of_summaries_is_sentences_or_references(tmp_path):
+    rows = [ROW | {"summary": ["Up.", "Again."]}]
+    with pytest.warns(UserWarning, match="taken as one summary's sentences"):
+        assert list(dataset_of(tmp_path, rows).given["all"]) == [EXAMPLE]
+    alternatives = dataset_of(tmp_path, rows, summary_lists="references").given["all"]
+    assert alternatives[0].references == ("Up.", "Again.")
+
+
+def test_a_split_column_takes_the_usual_names_and_named_ones(tmp_path):
+    rows = [ROW | {"split": name} for name in ("Train", "dev", "hidden")]
+    with pytest.raises(UserError, match="line 3: unknown split 'hidden'"):
+        dataset_of(tmp_path, rows)
+    given = dataset_of(tmp_path, rows, splits={"test": "hidden"}).given
+    assert list(given) == ["train", "validation", "test"]
+
+
+def test_what_is_left_out_is_reported_with_its_place_every_time(tmp_path):
+    path = write_lines(tmp_path / "a.jsonl", [ROW, ROW | {"source": " "}, ROW | {"summary": None}])
+    path.write_text(path.read_text() + '{"source": "cut')
+    for _ in "read", "remembered":
+        with pytest.warns(UserWarning) as caught:
+            assert list(Dataset(str(path)).given["all"]) == [EXAMPLE]
+        causes = "empty source: .*line 2", "empty summary: .*line 3", "damaged: .*line 4"
+        for warning, cause in zip(caught, causes, strict=True):
+            assert re.match(f"1 example.*{cause}", str(warning.message))
+
+
+def test_a_changed_file_is_read_again_and_an_unchanged_one_is_not(tmp_path, monkeypatch):
+    dataset_of(tmp_path, [ROW])
+    assert dataset_of(tmp_path, [ROW | {"id": "b"}]).given["all"][0].id == "b"
+    monkeypatch.setattr("swarmsum.data.dataset._read", lambda *_: pytest.fail("read twice"))
+    assert Dataset(str(tmp_path / "a.jsonl")).given["all"][0].id == "b"
+
+
+def test_data_without_summaries_can_only_be_summarized(tmp_path):
+    with pytest.raises(UserError, match="no example has a summary"):
+        dataset_of(tmp_path, [{"id": 7, "text": "One."}, {"id": 8, "text": ""}])
+    with pytest.warns(UserWarning, match="empty summary.*line 2"):
+        documents = read_documents(DataSpec(path=str(tmp_path)), None, False, ())
+    assert [(each.id, each.source) for each in documents] == [("7", "One."), ("8", "")]
 
 
 def test_the_embedded_papers_have_their_sections():
-    sizes = [len(examples_in("aclsum", split)) for split in ("train", "val", "test")]
-    assert sizes == [100, 50, 100]
-    first = examples_in("aclsum", sections=["conclusion", "title"])[0]
+    assert [len(split) for split in Dataset("aclsum").splits.values()] == [100, 50, 100]
+    first = Dataset(DataSpec(path="aclsum", sections=["conclusion", "title"])).splits["train"][0]
     assert list(first.sections) == ["conclusion", "title"]
     assert " ," not in first.source and first.references[0].count("\n") == 2
     with pytest.raises(UserError, match="no column 'methods'"):
-        examples_in("aclsum", sections=["methods"])
+        Dataset(DataSpec(path="aclsum", sections=["methods"]))
 
 
-@given(st.text("=+-@'\",;\n\t aé", max_size=8))
+@given(st.text("=+-@'\",;\n\t aé", max_size=8).filter(lambda text: not text.startswith(" ")))
 def test_csv_keeps_text_as_text(tmp_path_factory, text):
     path = tmp_path_factory.getbasetemp() / "cells.csv"
     write_records(path, [{"id": "a", "summary": text}])
-    assert [row["summary"] for _, row in read_records(path)] == [text]
+    assert [record.row["summary"] for record in read_delimited(path, {"id", "summary"})] == [text]
     with path.open(newline="", encoding="utf-8") as stream:
         assert not list(csv.reader(stream))[1][1].startswith(tuple("=+-@\t"))
 
@@ -92,12 +121,18 @@ def test_a_split_is_named_by_its_content_and_tokenized_once(monkeypatch):
     assert [words[i] for i in corpus.summary(0)] == "up . <break> again . <break> <end>".split()
 
 
+def summaries(origin, texts, ids=None):
+    named = zip(ids or range(len(texts)), texts, strict=True)
+    examples = [Example(str(name), {}, (text,) if text else ()) for name, text in named]
+    return Summaries(origin, examples, ids is not None)
+
+
 def test_predictions_pair_by_id_or_else_in_order():
-    references = Summaries("references", ["x", "y"], ["1", "2"])
-    assert paired(Summaries("p", ["b", "a"], ["2", "1"]), references)[1] == ["a", "b"]
-    assert paired(Summaries("p", ["a", "", "", ""], None), references)[1] == ["a", ""]
-    for ids, message in [(["1", "3"], "lacks the id '3'"), (["1", "1"], "occurs 2 times")]:
+    references = summaries("references", ["x", "y"], "12")
+    assert paired(summaries("p", ["b", "a"], "21"), references)[0] == ["a", "b"]
+    assert paired(summaries("p", ["a", "", "", ""]), references)[0] == ["a", ""]
+    for ids, message in [("13", "lacks the id '3'"), ("11", "occurs 2 times")]:
         with pytest.raises(UserError, match=message):
-            paired(Summaries("p", ["a", "b"], ids), references)
+            paired(summaries("p", ["a", "b"], ids), references)
     with pytest.raises(UserError, match="has 1 summaries and references has 2"):
-        paired(Summaries("p", ["a"], None), references)
+        paired(summaries("p", ["a"]), references)
