@@ -99,8 +99,9 @@ def read_sheets(path: Path, known: Set[str]) -> dict[str, list[Record]]:
         if records := list(_under_header(rows, known)):
             sheets[str(name)] = records
     data = {name: rows for name, rows in sheets.items() if known & rows[0].row.keys()}
-    if data and (notes := [name for name in sheets if name not in data]):
-        warnings.warn(f"{path}: left out sheets without a known column: {notes}", stacklevel=2)
+    notes = [name for name, frame in frames.items() if name not in data and not frame.empty]
+    if data and notes:
+        warnings.warn(f"{path}: left out sheets with no rows of data: {notes}", stacklevel=2)
     return data or sheets
 
 
