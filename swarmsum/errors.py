@@ -2,11 +2,21 @@
 
 import difflib
 import importlib.util
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 
 class UserError(ValueError):
     """A mistake in a file, a flag or an argument. The message says where, and how to mend it."""
+
+
+@contextmanager
+def placed(place: str) -> Iterator[None]:
+    """Puts a file's or key's name before any complaint."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{place}: {error}") from None
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:

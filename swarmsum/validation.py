@@ -1,7 +1,7 @@
 """Strict sections of a user's file, and their complaints as one line each."""
 
-from collections.abc import Mapping
-from typing import Any, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -14,8 +14,13 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
-def validated(kind: type[ModelT], content: Mapping[str, Any], prefix: str = "") -> ModelT:
-    """Raises one problem, as one line. An unknown key comes first: it explains a missing one."""
+def validated(
+    kind: type[ModelT], content: Mapping[str, Any], prefix: str = "", elsewhere: Sequence[str] = ()
+) -> ModelT:
+    """Raises one problem, as one line. An unknown key comes first: it explains a missing one.
+
+    `elsewhere` are top-level keys that the caller reads, and that a misspelling may have meant.
+    """
     try:
         return kind.model_validate(content)
     except ValidationError as error:
@@ -25,7 +30,9 @@ def validated(kind: type[ModelT], content: Mapping[str, Any], prefix: str = "") 
         owner: Any = kind
         for part in path[:-1]:
             owner = owner.model_fields[part].annotation
-        message = unknown("key", path.pop(), owner.model_fields)
+            owner = next(iter(get_args(owner)), owner)  # An optional section.
+        known = [*owner.model_fields, *(elsewhere if owner is kind else ())]
+        message = unknown("key", path.pop(), known)
     elif problem["type"] == "missing":
         message = "this key is required; add it"
     elif problem["type"] == "value_error":

@@ -3,8 +3,9 @@ import runpy
 
 import pytest
 
+from swarmsum.experiments.grids.cells import expand
 from swarmsum.experiments.plan import Plan
-from swarmsum.experiments.study import read_study
+from swarmsum.experiments.study import read_content
 from tests.command import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -28,8 +29,9 @@ def test_a_python_example_runs_and_its_own_assertions_hold(code, tmp_path, monke
 def test_a_study_example_is_valid(text, tmp_path):
     (tmp_path / "papers.csv").write_text("doi,body,gist,fold\n1,One.,A,train\n2,Two.,B,tuning\n")
     (tmp_path / "study.yaml").write_text(text)
-    plan = Plan(read_study(tmp_path / "study.yaml"), "study.yaml", ("train", "validation"))
-    assert plan.search_space.space.dimensions
+    for study in expand(read_content(tmp_path / "study.yaml")).values():
+        plan = Plan(study, "study.yaml", ("train", "validation"))
+        assert bool(plan.search_space.space.dimensions) == plan.searches
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -4,7 +4,14 @@ from typing import Annotated
 
 import typer
 
-from swarmsum.cli import data_commands, model_commands, study_commands
+from swarmsum.cli import (
+    data_commands,
+    guide_commands,
+    model_commands,
+    rating_commands,
+    result_commands,
+    study_commands,
+)
 
 app = typer.Typer(
     help="Tune text summarizers with swarm optimizers. Start with: swarmsum run quickstart",
@@ -13,8 +20,11 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.add_typer(study_commands.app)
+app.add_typer(result_commands.app)
 app.add_typer(model_commands.app)
+app.add_typer(guide_commands.app)
 app.add_typer(data_commands.app, name="data")
+app.add_typer(rating_commands.app, name="rate")
 
 
 @app.callback(invoke_without_command=True)

@@ -30,6 +30,11 @@ Metrics = Annotated[
 By = Annotated[str | None, Option(metavar="COLUMN", help="Also score each of a column's values.")]
 
 
+def recipe_names(incomplete: str) -> list[str]:
+    recipes = Path(__file__).parents[1].glob("experiments/recipes/*.yaml")
+    return sorted(path.stem for path in recipes if path.stem.startswith(incomplete))
+
+
 def _overrides(example: str) -> Any:
     return Option("--set", metavar="KEY=VALUE", help=f"Change a setting, as {example}.")
 

@@ -2,21 +2,36 @@
 
 import shlex
 import statistics
+import sys
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table as Grid
 
-from swarmsum.experiments.presentation.tables import Table, split_tables, usage_text
+from swarmsum.experiments.presentation.tables import (
+    Table,
+    printable,
+    settings_text,
+    split_tables,
+    usage_text,
+)
+
+if TYPE_CHECKING:
+    from swarmsum.experiments.grids.comparison import Comparison
 
 _WIDTH_IN_A_PIPE = 240
 
 
 def status(run: Mapping[str, Any]) -> None:
+    if "cells" in run:
+        keys = ["folder", "state", "trials", "failed", "value"]
+        header = ["Cell", "State", "Trials", "Failed", "Winner on validation"]
+        _table("The grid's cells", header, (map(cell.get, keys) for cell in run["cells"]))
+        return
     several = len(run["objective"]) > 1
     rows = [
         [
@@ -24,7 +39,7 @@ def status(run: Mapping[str, Any]) -> None:
             trial["state"],
             *(trial["values"] or [None] * len(run["objective"])),
             trial["seconds"] and round(trial["seconds"]),
-            _settings(trial["params"]),
+            settings_text(trial["params"]),
             trial["cause"] or (trial["from"] and f"from {trial['from']}"),
         ]
         for trial in run["trials"]
@@ -59,36 +74,80 @@ def ending(run: Mapping[str, Any]) -> None:
         name: result["settings"].get(name, value)
         for name, value in run["trials"][result["trial"]]["params"].items()
     }
-    print(f"\nWinner: trial {result['trial']}, {_settings(searched)}".rstrip(", "))
+    print(f"\nWinner: trial {result['trial']}, {settings_text(searched)}".rstrip(", "))
     _findings(result, run["method"])
     print(f"\nThe run took {usage_text(result['usage'])}.")
     if "test" in result["scores"]:
         print(f"It has scored {result['test_scorings']} model(s) on test data.")
 
 
+def estimate(found: Mapping[str, Any]) -> None:
+    low, high = (max(round(found[f"{end}_seconds"] / 60), 1) for end in ("low", "high"))
+    print(f"The study is valid. {found['to_run']} of {found['studies']} cell(s) are still to run.")
+    if found["to_run"]:
+        minutes = low if low == high else f"{low} to {high}"
+        print(f"With {found['workers']} worker(s), expect about {minutes} minute(s) from a start.")
+
+
+def comparison(found: "Comparison", form: str = "terminal") -> None:
+    from swarmsum.data.writers import write_csv
+    from swarmsum.experiments.presentation import markup
+    from swarmsum.experiments.presentation.comparison import (
+        comparison_tables,
+        conclusions,
+        flat_rows,
+    )
+
+    if form == "json":
+        print(found.model_dump_json(indent=2))
+    elif form == "csv":
+        write_csv(sys.stdout, flat_rows(found))
+    elif form == "terminal":
+        tables(comparison_tables(found))
+        print("", *map(printable, conclusions(found)), sep="\n")
+    else:
+        table, text = {
+            "markdown": (markup.markdown, markup.markdown_text),
+            "latex": (markup.latex, markup.latex_text),
+        }[form]
+        parts = [*map(table, comparison_tables(found)), *map(text, conclusions(found))]
+        print(printable("\n\n".join(parts)))
+
+
+def ratings(found: Mapping[str, Any]) -> None:
+    from swarmsum.experiments.grids.significance import Estimate
+    from swarmsum.experiments.presentation.comparison import estimate_text
+
+    criteria = list(found["agreement"])
+    rows = [
+        [name, *(estimate_text(own[each] and Estimate(**own[each])) for each in criteria)]
+        for name, own in found["systems"].items()
+    ]
+    title = f"Mean ratings from 1 to 5 by {found['raters']} rater(s); ± half the 95% interval"
+    _table(f"{title} over examples", ["System", *map(str.capitalize, criteria)], rows)
+    alphas = [[name, "undefined" if a is None else a] for name, a in found["agreement"].items()]
+    _table("Agreement: 1 is perfect, 0 is chance", ["Criterion", "Krippendorff's alpha"], alphas)
+
+
 def model(record: Mapping[str, Any], folder: Path) -> None:
-    _findings(record, record["config"], with_sample=False)
+    if "scores" not in record:
+        print(f"Wrote {folder}. Next: swarmsum train {shlex.quote(str(folder))} --out MODEL")
+        return
+    _findings(record, record["config"])
     if front := record.get("front"):
         title = "Pareto front on validation data; export a point with --trial"
         _table(title, list(front[0]), (each.values() for each in front))
     print(f"\nWrote {folder}. Next: swarmsum summarize {shlex.quote(str(folder))} FILE")
 
 
-def _findings(
-    record: Mapping[str, Any], method: Mapping[str, Any], with_sample: bool = True
-) -> None:
+def _findings(record: Mapping[str, Any], method: Mapping[str, Any]) -> None:
     tables(split_tables(record, method))
-    if with_sample:
-        print(f"\nThe first validation example, {record['sample']['id']}")
+    for sample in record.get("samples", [])[:1]:
+        print(f"\nThe first validation example, {printable(sample['id'])}")
         for part in "summary", "reference":
-            print(f"  {part.capitalize()}:\n{textwrap.indent(record['sample'][part], '    ')}")
+            print(f"  {part.capitalize()}:\n{textwrap.indent(printable(sample[part]), '    ')}")
     for note in record["notes"]:
         print(f"\nNote: {note}")
-
-
-def _settings(values: Mapping[str, Any]) -> str:
-    shown = {n: f"{v:.3g}" if isinstance(v, float) else v for n, v in values.items()}
-    return " ".join(f"{name}={value}" for name, value in shown.items())
 
 
 def _table(title: str, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
@@ -101,19 +160,12 @@ def tables(contents: Iterable[Table]) -> None:
     if not console.is_terminal:
         console.width = _WIDTH_IN_A_PIPE
     for table in contents:
-        cells = table.cells()
         grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-        for index, name in enumerate(table.header):
-            is_wordy = any(row[index][:1].isalpha() for row in cells)
+        for name, is_wordy in zip(table.header, table.wordy_columns(), strict=True):
             grid.add_column(
-                _printable(name), justify="left" if is_wordy else "right", overflow="fold"
+                printable(name), justify="left" if is_wordy else "right", overflow="fold"
             )
-        for row in cells:
-            grid.add_row(*map(_printable, row))
-        print(f"\n{_printable(table.title)}")
+        for row in table.cells():
+            grid.add_row(*map(printable, row))
+        print(f"\n{printable(table.title)}")
         console.print(grid)
-
-
-def _printable(text: str) -> str:
-    """A terminal would obey an escape sequence in users' text."""
-    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)

@@ -15,7 +15,9 @@ app = typer.Typer()
 
 @app.command()
 def run(
-    study: Annotated[str, Argument(help="A study file, or a recipe's name.")],
+    study: Annotated[
+        str, Argument(help="A study file, or a recipe's name.", autocompletion=o.recipe_names)
+    ],
     out: Annotated[Path | None, Option(help="The run's folder. Default: runs/NAME.")] = None,
     overrides: o.Overrides = None,
     workers: Annotated[int | None, Option(help="Trials at once. Default: by the cores.")] = None,
@@ -23,13 +25,21 @@ def run(
     start_from: Annotated[
         Path | None, Option("--from", help="Start from an earlier run's trials that fit.")
     ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only check the study, and estimate its time.")
+    ] = False,
     as_json: o.AsJson = False,
 ) -> None:
-    """Run a study. The same command resumes it."""
+    """Run a study or a grid. The same command resumes it."""
     from swarmsum.cli import show
-    from swarmsum.experiments import driver, status
+    from swarmsum.experiments import driver, estimate, status
+    from swarmsum.experiments.result import Result
 
     out = out or driver.default_folder(study)
+    if dry_run:
+        found = estimate.dry_run(study, out, workers, device, overrides or ())
+        o.print_json(found) if as_json else show.estimate(found)
+        return
     try:
         result = driver.run(
             study,
@@ -44,14 +54,15 @@ def run(
         raise typer.Exit(130) from None
     if as_json:
         o.print_json(result.model_dump())
-    else:
-        show.ending(status.status(out))
-        print(f"\nNext: swarmsum export {shlex.quote(str(out))} --to best")
+        return
+    show.ending(status.status(out)) if isinstance(result, Result) else show.comparison(result)
+    name = shlex.quote(str(out))
+    print(f"\nFor plots: swarmsum report {name}\nNext: swarmsum export {name} --to best")
 
 
 @app.command()
 def status(folder: o.RunFolder, as_json: o.AsJson = False) -> None:
-    """Show a run's trials, also while it runs."""
+    """Show a run's trials or a grid's cells, also while it runs."""
     from swarmsum.cli import show
     from swarmsum.experiments.status import status
 
@@ -61,14 +72,17 @@ def status(folder: o.RunFolder, as_json: o.AsJson = False) -> None:
 @app.command()
 def export(
     folder: o.RunFolder,
-    to: Annotated[Path, Option(metavar="MODEL", help="The folder to write.")],
+    to: Annotated[
+        Path,
+        Option(metavar="MODEL", help="A folder; or FILE.yaml or .json, for the settings alone."),
+    ],
     trial: Annotated[
         int | None, Option(help="This trial instead, such as a point on the Pareto front.")
     ] = None,
     device: o.Device = "auto",
     as_json: o.AsJson = False,
 ) -> None:
-    """Write a run's winner: config.yaml, weights, vocabulary and a card."""
+    """Write a run's or grid's winner: config.yaml, weights, vocabulary and a card."""
     from swarmsum.cli import show
     from swarmsum.experiments.export import export
 
@@ -78,7 +92,12 @@ def export(
 
 @app.command()
 def train(
-    config: Annotated[str, Argument(help="A configuration or study file, or a recipe's name.")],
+    config: Annotated[
+        str,
+        Argument(
+            help="A configuration or study file, or a recipe's name.", autocompletion=o.recipe_names
+        ),
+    ],
     out: Annotated[Path, Option(metavar="MODEL", help="The folder to write.")],
     overrides: o.Overrides = None,
     device: o.Device = "auto",

@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
-from swarmsum.data.holdout import divide
+from swarmsum.data.groups import members
+from swarmsum.data.holdout import cross_validated, divide
 from swarmsum.data.leakage import Leak, find_leaks
 from swarmsum.data.names import SPLITS, split_name
 from swarmsum.data.origin import Origin
@@ -20,6 +22,7 @@ from swarmsum.files import digest, remembered
 # Raise this whenever the same files would give other examples.
 _VERSION = 1
 UNSPLIT = "all"
+_DIVIDING = {"holdout", "fold", "train_on"}
 
 
 class Dataset:
@@ -28,7 +31,7 @@ class Dataset:
     ) -> None:
         """If `summarized`, examples without a summary are left out, as empty ones always are."""
         self.spec = DataSpec(path=spec) if isinstance(spec, str) else spec
-        origin, reading = Origin(self.spec), self.spec.model_dump(exclude={"holdout"})
+        origin, reading = Origin(self.spec), self.spec.model_dump(exclude=_DIVIDING)
         name = digest(origin.stamp(), reading, list(preferred), summarized, _VERSION)
         found = remembered(
             "datasets", name, lambda: _read(origin, self.spec, preferred, summarized), _is_stored
@@ -43,24 +46,32 @@ class Dataset:
     @cached_property
     def splits(self) -> dict[str, Split]:
         """As a study uses them: what the data lacks is held out of its training examples."""
-        given, rule = self.given, self.spec.holdout
+
+        def compute() -> dict[str, Any]:
+            parts = self._divided()
+            for name in parts.keys() - {"test"}:
+                parts[name] = members(parts[name], name, self.spec.train_on)
+            return {"splits": {name: split.fingerprint for name, split in parts.items()}}
+
+        given = {name: split.fingerprint for name, split in self.given.items()}
+        name = digest(given, self.spec.model_dump(include=_DIVIDING), self._has_ids, _VERSION)
+        return _opened(remembered("datasets", name, compute, _is_stored))
+
+    def _divided(self) -> dict[str, Split]:
+        given, rule = dict(self.given), self.spec.holdout
+        if self.spec.fold:
+            return cross_validated(Split.store(chain(*given.values())), rule, self.spec.fold)
         if len(given) > 1 and given.keys() != {"train", "test"}:
             return given
         whole = given.get("train") or next(iter(given.values()))
-
-        def hold_out() -> dict[str, Any]:
-            parts = divide(whole, rule, self._has_ids, with_test=len(given) == 1)
-            return {"splits": {name: split.fingerprint for name, split in parts.items()}}
-
-        name = digest(whole.fingerprint, rule.model_dump(), self._has_ids, len(given), _VERSION)
-        divided = _opened(remembered("datasets", name, hold_out, _is_stored))
-        return divided | ({"test": given["test"]} if len(given) > 1 else {})
+        parts = divide(whole, rule, self._has_ids, with_test=len(given) == 1)
+        return parts | ({"test": given["test"]} if len(given) > 1 else {})
 
     def for_study(self, required: Sequence[str]) -> dict[str, Split]:
         """The splits, with a word on how they were made and on what leaks between them."""
         for name in required:
             self.pick(name)
-        if self.splits.keys() - self.given.keys() - {"train"}:
+        if not self.spec.fold and self.splits.keys() - self.given.keys() - {"train"}:
             sizes = ", ".join(f"{len(split)} {name}" for name, split in self.splits.items())
             warnings.warn(
                 f"{self.spec.path} has no validation split, so data.holdout divided it: {sizes}",

@@ -1,4 +1,4 @@
-"""A seeded division of data that has no splits."""
+"""Seeded divisions of data: for splits that it lacks, and for cross-validation."""
 
 import hashlib
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from swarmsum.data.columns import listing
-from swarmsum.data.spec import Holdout
+from swarmsum.data.spec import Fold, Holdout
 from swarmsum.data.store import Split
 from swarmsum.errors import UserError
 
@@ -39,6 +39,20 @@ def divide(examples: Split, rule: Holdout, by_id: bool, with_test: bool) -> dict
         "train": examples.take(np.flatnonzero(draws >= distinct[start])),
         **dict(reversed(splits.items())),
     }
+
+
+def cross_validated(examples: Split, rule: Holdout, fold: Fold) -> dict[str, Split]:
+    """The fold is the test split. Equal texts, or a group's, always share a fold."""
+    if rule.date:
+        raise UserError("folds mix earlier and later examples; remove folds or data.holdout.date")
+    keys = _values(examples, rule.group) if rule.group else (each.source for each in examples)
+    # Drawn apart from the validation share, which would otherwise come from one fold alone.
+    distinct, ranks = np.unique([_draw(f"fold:{k}", rule.seed) for k in keys], return_inverse=True)
+    if len(distinct) < fold.of:
+        raise UserError(f"{fold.of} folds need more than {len(distinct)} distinct texts or groups")
+    held = ranks % fold.of == fold.number - 1
+    rest = divide(examples.take(np.flatnonzero(~held)), rule, by_id=False, with_test=False)
+    return rest | {"test": examples.take(np.flatnonzero(held))}
 
 
 def _draw(key: str, seed: int) -> float:

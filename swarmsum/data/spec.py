@@ -7,6 +7,8 @@ from pydantic import Field, field_validator, model_validator
 from swarmsum.errors import UserError
 from swarmsum.validation import Section
 
+MAX_FOLDS = 100
+
 
 class Columns(Section):
     """Where the usual names don't do."""
@@ -45,6 +47,19 @@ class Holdout(Section):
         return self
 
 
+class Fold(Section):
+    """One round of cross-validation over all of the data."""
+
+    number: int = Field(ge=1)
+    of: int = Field(ge=2, le=MAX_FOLDS)
+
+    @model_validator(mode="after")
+    def _exists(self) -> Self:
+        if self.number > self.of:
+            raise UserError(f"there is no fold {self.number} of {self.of}")
+        return self
+
+
 class DataSpec(Section):
     path: str = Field(min_length=1)
     sections: list[str] = []
@@ -52,6 +67,9 @@ class DataSpec(Section):
     summary_lists: Literal["sentences", "references"] | None = None
     splits: SplitNames = SplitNames()
     holdout: Holdout = Holdout()
+    fold: Fold | None = None
+    train_on: dict[str, str | int] = {}
+    """Columns, and the value that training and validation examples must have in each."""
 
     @field_validator("sections")
     @classmethod

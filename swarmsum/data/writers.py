@@ -4,7 +4,7 @@ import csv
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from swarmsum.errors import UserError
 from swarmsum.files import atomic
@@ -34,11 +34,15 @@ def check_writable(
 def write_records(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
     check_writable(path)
     with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream)
-        for index, row in enumerate(rows):
-            if path.suffix.lower() == ".jsonl":
-                stream.write(json.dumps(row, ensure_ascii=False) + "\n")
-                continue
-            if index == 0:
-                writer.writerow(row.keys())
-            writer.writerow(map(to_cell, row.values()))
+        if path.suffix.lower() == ".csv":
+            write_csv(stream, rows)
+        else:
+            stream.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def write_csv(stream: IO[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    writer = csv.writer(stream)
+    for index, row in enumerate(rows):
+        if index == 0:
+            writer.writerow(row.keys())
+        writer.writerow(map(to_cell, row.values()))

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from swarmsum.data.columns import listing
-from swarmsum.data.dataset import UNSPLIT, Dataset
+from swarmsum.data.dataset import UNSPLIT
 from swarmsum.data.example import Example
+from swarmsum.data.groups import groups_of
 from swarmsum.data.spec import DataSpec
 from swarmsum.data.summaries import paired, read_predictions, read_references
 from swarmsum.data.text import summary_sentences
@@ -22,8 +22,6 @@ from swarmsum.metrics.uncertainty import intervals, paired_test
 from swarmsum.models.base import Context
 from swarmsum.models.baselines import BaselineSettings
 from swarmsum.models.devices import resolve_device
-
-_MOST_GROUPS = 1000
 
 
 @dataclass(frozen=True)
@@ -50,10 +48,7 @@ def evaluate(model: Model, request: Request, rival: Model | None = None) -> dict
     if request.out:
         check_writable(request.out, inputs=[request.data.path])
     request = replace(request, scoring=request.scoring.including(OF_SOURCES).ready())
-    dataset, split = Dataset(request.data, model.sections), request.split
-    if split is None and len(dataset.given) == 1 and model.was_trained_on(dataset.splits["train"]):
-        split = "test" if "test" in dataset.splits else "validation"
-    name, stored = dataset.pick(split)
+    name, stored = model.examples_in(request.data, request.split)
     examples = list(stored)
     others = rival.summarize_examples(examples) if rival else None
     found = _findings(model.summarize_examples(examples), others, examples, request)
@@ -153,19 +148,6 @@ def _described(
 def _summed(measures: Mapping[str, Measure]) -> dict[str, Any]:
     examples = len(measures["words"].counts)
     return {**totals(measures), "intervals": intervals(measures), "examples": examples}
-
-
-def groups_of(examples: Sequence[Example], column: str) -> dict[str, list[int]]:
-    """The rows that have each of the column's values."""
-    groups: dict[str, list[int]] = {}
-    for row, example in enumerate(examples):
-        value = example.columns.get(column.strip().lower())
-        groups.setdefault("(none)" if value in (None, "") else str(value), []).append(row)
-    if [*groups] == ["(none)"]:
-        raise UserError(f"no column {column!r} to group by; {listing(examples[0].columns)}")
-    if len(groups) > _MOST_GROUPS:
-        raise UserError(f"{column!r} has over {_MOST_GROUPS} values; group by another column")
-    return dict(sorted(groups.items()))
 
 
 def _in_lines(texts: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The two ways to a model's folder: exporting from a run, and training one configuration."""
 
+import json
 import logging
 import tempfile
 import time
@@ -8,9 +9,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from swarmsum.errors import UserError
+from swarmsum.errors import UserError, placed
 from swarmsum.experiments import ranking
 from swarmsum.experiments.folder import RunFolder, differences
+from swarmsum.experiments.grids.folder import (
+    GridFolder,
+    best_on_validation,
+    cells_in,
+    refuse_a_grid,
+)
 from swarmsum.experiments.job import execute
 from swarmsum.experiments.machine import Machine, cores
 from swarmsum.experiments.plan import Plan
@@ -18,18 +25,26 @@ from swarmsum.experiments.registry import BASELINES
 from swarmsum.experiments.result import Result
 from swarmsum.experiments.study import StudySource, name_of, read_study
 from swarmsum.experiments.trained import check_replaceable, write_model
+from swarmsum.experiments.yaml_text import to_yaml
+from swarmsum.files import atomic
 from swarmsum.models.base import Diverged
 
 log = logging.getLogger(__name__)
 
 _SECONDS_A_MESSAGE = 10
+_CONFIG_SUFFIXES = (".yaml", ".yml", ".json")
 
 
 def export(run: Path, to: Path, trial: int | None = None, device: str = "auto") -> dict[str, Any]:
-    """Writes the winner, or a chosen trial, and returns the model's record."""
-    folder = RunFolder(run)
+    """Writes the winner, or a chosen trial, and returns the model's record.
+
+    If `to` names a YAML or JSON file, only the configuration is written.
+    """
+    folder, chosen = _chosen_run(run, trial)
     record, study = folder.record(), folder.study()
-    check_replaceable(to)
+    is_file = to.suffix.lower() in _CONFIG_SUFFIXES and not to.is_dir()
+    if not is_file:
+        check_replaceable(to)
     objectives = record["study"]["objective"]
     front = [
         {"trial": each.number, **dict(zip(objectives, each.values, strict=True))}
@@ -41,6 +56,8 @@ def export(run: Path, to: Path, trial: int | None = None, device: str = "auto") 
         if not known.get(trial):
             raise UserError(f"{run} has no trial {trial}; see swarmsum status {run}")
         config = _config(record, known[trial], record["study"]["seed"])
+        if is_file:
+            return _write_config(to, config)
         plan = Plan(read_study(config), str(run), required=("train",))
         if changes := list(differences(record["data"], plan.describe_data(), "data")):
             raise UserError(f"{run}: its data has changed: {'; '.join(changes)}")
@@ -52,6 +69,8 @@ def export(run: Path, to: Path, trial: int | None = None, device: str = "auto") 
             return _train(plan, known[trial], to, device, folder.weights, about)
     if result is None:
         raise UserError(f"{run} has no winner yet; finish the run, or choose a trial with --trial")
+    if is_file:
+        return _write_config(to, _config(record, result.settings, result.seed))
     if not (folder.weights / result.weights).exists():
         raise UserError(
             f"{run}: the winner's weights are gone; retrain with --trial {result.trial}"
@@ -61,14 +80,44 @@ def export(run: Path, to: Path, trial: int | None = None, device: str = "auto") 
         "origin": (
             f"The winner, trial {result.trial}, of {len(study.trials)} trials that swarmsum's "
             f"{record['study']['optimizer']['name']} optimizer searched for {result.objective}. "
-            f"The run scored {result.test_scorings} model(s) on test data."
+            f"The run scored {result.test_scorings} model(s) on test data.{chosen}"
         ),
         **{key: record[key] for key in ("data", "summary_sentences", "machine")},
-        **result.model_dump(include={"scores", "intervals", "usage", "sample", "notes"}),
+        **result.model_dump(include={"scores", "intervals", "groups", "usage", "notes"}),
+        "sample": result.sample.model_dump(exclude={"source"}),
         "front": front,
     }
     write_model(to, folder.weights / result.weights, model)
     return model
+
+
+def _chosen_run(path: Path, trial: int | None) -> tuple[RunFolder, str]:
+    """A grid's best cell on validation data, with a sentence for the card."""
+    if not GridFolder(path).started:
+        return RunFolder(path), ""
+    if trial is not None:
+        refuse_a_grid(path, "each cell has its own trials")
+    cells = cells_in(path)
+    best, finished = best_on_validation(cells), [each for each in cells if each.result]
+    if best is None:
+        raise UserError(f"{path} has no winner yet; finish the run")
+    if any(each.validated_on != best.validated_on for each in finished):
+        refuse_a_grid(path, "its folds or groups have different validation data")
+    if len(finished) < len(cells):
+        warnings.warn(f"only {len(finished)} of {len(cells)} cells have finished", stacklevel=2)
+    chosen = f"Its cell, {best.cell.name}, was the best of {len(finished)} on validation data."
+    log.info(chosen.replace("Its cell", "The cell", 1))
+    return best.folder, f" {chosen}"
+
+
+def _write_config(path: Path, config: dict[str, Any]) -> dict[str, Any]:
+    as_json = path.suffix.lower() == ".json"
+    text = json.dumps(config, indent=2, ensure_ascii=False) + "\n" if as_json else to_yaml(config)
+    if path.exists() and path.read_bytes() != text.encode():
+        raise UserError(f"{path} exists, and would be lost; choose another name")
+    with atomic(path) as partial:
+        partial.write_bytes(text.encode())
+    return {"config": config}
 
 
 def train(
@@ -77,15 +126,14 @@ def train(
     """Trains a study's fixed values, with defaults for the rest. Returns the model's record."""
     check_replaceable(out)
     plan = Plan(read_study(config, overrides), name_of(config), required=("train",))
-    space = plan.search_space.space
-    values = space.nearest(plan.search_space.defaults)
-    if not space.allows(values):
-        raise UserError(f"{name_of(config)}: the defaults break a constraint; fix its settings")
-    if ranges := [f"{name}={values[name]}" for name in plan.study.space if name in values]:
+    with placed(name_of(config)):
+        settings = plan.search_space.unsearched()
+    searched = [name for name in plan.study.space if name in plan.search_space.space.dimensions]
+    if ranges := [f"{name}={settings[name]}" for name in searched]:
         warnings.warn(f"train searches nothing, so it takes {', '.join(ranges)}", stacklevel=2)
     about = {"origin": "Trained by swarmsum from one configuration."}
     with tempfile.TemporaryDirectory() as store:
-        return _train(plan, plan.search_space.settings(values), out, device, Path(store), about)
+        return _train(plan, settings, out, device, Path(store), about)
 
 
 def _train(

@@ -1,6 +1,5 @@
 """From the search's best trials to one winner: retrain, choose on validation, then test once."""
 
-import logging
 import statistics
 from collections.abc import Generator, Mapping
 from dataclasses import asdict, replace
@@ -12,17 +11,15 @@ from optuna.trial import FrozenTrial
 from swarmsum.data.store import Split
 from swarmsum.errors import UserError
 from swarmsum.experiments import ranking
-from swarmsum.experiments.job import Job, Outcome
+from swarmsum.experiments.job import SAMPLES, Job, Outcome
 from swarmsum.experiments.plan import Plan
-from swarmsum.experiments.pool import Task
+from swarmsum.experiments.pool import Site, Task
 from swarmsum.experiments.registry import BASELINES
 from swarmsum.experiments.result import Finalist, Result, Sample
 from swarmsum.experiments.schedule import Schedule
 from swarmsum.experiments.search import SECONDS
 from swarmsum.files import digest
 from swarmsum.metrics.energy import Usage, combined
-
-log = logging.getLogger(__name__)
 
 Key = TypeVar("Key")
 ResultT = TypeVar("ResultT")
@@ -39,9 +36,21 @@ def usage_of(study: optuna.Study) -> Usage:
     return combined(each.get("usage", {}) for each in [*trials, *jobs] if "from" not in each)
 
 
+def validation_baselines(study: optuna.Study, record: Mapping[str, Any]) -> dict[str, Outcome]:
+    """As far as a run, whose run.json is `record`, has scored them."""
+    settings, recorded = {"sentences": record["summary_sentences"]}, study.user_attrs
+    fingerprint = record["data"]["validation"].split()[-1]
+    names = {name: _record_name(name, settings, fingerprint) for name in BASELINES}
+    return {name: Outcome(**recorded[key]) for name, key in names.items() if key in recorded}
+
+
+def _record_name(weights: str, settings: Mapping[str, Any], scored: str | None) -> str:
+    return f"job:{digest(weights, settings, scored)}"
+
+
 class Finals:
-    def __init__(self, plan: Plan, study: optuna.Study, schedule: Schedule) -> None:
-        self._plan, self._study, self._schedule = plan, study, schedule
+    def __init__(self, plan: Plan, study: optuna.Study, schedule: Schedule, site: Site) -> None:
+        self._plan, self._study, self._schedule, self._site = plan, study, schedule, site
         self._objective = plan.objectives[0]
         self._sign = 1 if self._objective.maximized else -1
         self._notes: list[str] = []
@@ -54,7 +63,7 @@ class Finals:
         found: dict[Key, Outcome] = {}
         recorded = self._study.user_attrs
         for key, job in jobs.items():
-            name = f"job:{digest(job.weights, job.settings, job.scored)}"
+            name = _record_name(job.weights, job.settings, job.scored)
 
             def finish(outcome: Outcome, key: Key = key, name: str = name) -> None:
                 found[key] = outcome
@@ -66,7 +75,7 @@ class Finals:
             if name in recorded and recorded[name]["weights"] == job.weights:
                 found[key] = Outcome(**recorded[name])
             else:
-                yield Task(job, finish)
+                yield Task(self._site, job, finish)
         while len(found) < len(jobs):
             yield None
         return {key: found[key] for key in jobs}
@@ -87,7 +96,8 @@ class Finals:
         if winner.values:
             job, chosen = max(retrained[winner.trial], key=lambda e: self._sign * self._value(e[1]))
         else:
-            self._notes.append("No finalist was retrained: the winner is the search's best trial.")
+            if plan.searches:
+                self._notes.append("No finalist was retrained: the winner is the best trial.")
             attrs = best[0].user_attrs
             job = plan.job(
                 attrs["settings"], plan.study.seed, searched_on, plan.splits["validation"]
@@ -104,7 +114,7 @@ class Finals:
         if "test" in plan.splits:
             job = replace(job, weights=chosen.weights, deadline=None)
             outcomes["test"] = yield from self._test(job)
-        first = plan.splits["validation"][0]
+        firsts = zip(plan.splits["validation"][:SAMPLES], chosen.samples, strict=True)
         return Result(
             model=plan.study.model,
             objective=self._objective.name,
@@ -121,9 +131,17 @@ class Finals:
                 split: {system: outcome.intervals for system, outcome in systems.items()}
                 for split, systems in outcomes.items()
             },
+            groups={
+                split: {system: outcome.groups for system, outcome in systems.items()}
+                for split, systems in outcomes.items()
+                if plan.study.by
+            },
             usage=usage_of(self._study),
             test_scorings=len(self._study.user_attrs.get(_TESTED, [])),
-            sample=Sample(id=first.id, summary=chosen.samples[0], reference=first.references[0]),
+            samples=[
+                Sample(id=each.id, source=each.source, summary=text, reference=each.references[0])
+                for each, text in firsts
+            ],
             notes=self._notes,
             budget=plan.budget.model_dump(),
             seconds=self._schedule.spent(),
@@ -134,7 +152,10 @@ class Finals:
         count, seeds = schedule.finals(best, schedule.left())
         if count and (count, seeds) != (len(best), plan.study.search.fresh_seeds):
             self._notes.append(f"There was time for {count} finalist(s) on {seeds} seed(s).")
-        log.info(f"Retraining the best {count} trial(s) on {seeds} fresh seed(s)")
+        if count:
+            self._schedule.announce(
+                f"Retraining the best {count} trial(s) on {seeds} fresh seed(s)"
+            )
         deadline = schedule.deadline(schedule.left() - schedule.closing_seconds(best))
         jobs = {}
         for seed in range(1, seeds + 1):
@@ -142,7 +163,7 @@ class Finals:
                 fresh, splits = plan.study.seed + _SEED_STRIDE * seed, plan.splits
                 settings = trial.user_attrs["settings"]
                 job = plan.job(settings, fresh, splits["train"], splits["validation"])
-                jobs[trial.number, seed] = replace(job, deadline=deadline)
+                jobs[trial.number, seed] = replace(job, deadline=deadline, watched=plan.watched)
         retrained: dict[int, list[tuple[Job, Outcome]]] = {}
         for key, outcome in (yield from self.outcomes(jobs)).items():
             if outcome.error:
@@ -152,7 +173,7 @@ class Finals:
         return retrained
 
     def _test(self, job: Job) -> Steps[dict[str, Outcome]]:
-        log.info("Scoring the winner on the test split")
+        self._schedule.announce("Scoring the winner on the test split")
         tested = {*self._study.user_attrs.get(_TESTED, []), digest(job.weights, job.settings)}
         self._study.set_user_attr(_TESTED, sorted(tested))
         job = replace(job, scored=self._plan.splits["test"].fingerprint)

@@ -6,6 +6,7 @@ weights/      trained models, by the name in their job
 result.json   the winner, once there is one
 """
 
+import json
 import math
 from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from optuna.samplers import BaseSampler
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 from swarmsum.errors import UserError
+from swarmsum.experiments.job import TRAINING_RECORD
 from swarmsum.files import PARTIAL, read_versioned, remove, write_json
 
 FORMAT = 1
@@ -32,7 +34,6 @@ class RunFolder:
         self.weights = self.path / "weights"
         self.result = self.path / "result.json"
         self._record, self._journal = self.path / "run.json", self.path / "journal.log"
-        self._lock = self.path / "driver.lock"
 
     @property
     def started(self) -> bool:
@@ -47,16 +48,7 @@ class RunFolder:
     @contextmanager
     def owned(self) -> Iterator[None]:
         """Makes this process the only driver, and mends what a killed one has left."""
-        if self.path.exists() and not self.started and not self._is_unused():
-            raise UserError(f"{self.name} holds other files and is no run; choose another --out")
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            held = FileLock(self._lock).acquire(timeout=0)
-        except Timeout:
-            raise UserError(
-                f"{self.name}: another swarmsum is running here; wait, or choose another --out"
-            ) from None
-        with held:
+        with claimed(self.path, self.name, "driver.lock", self.started):
             for leftover in [*self.path.glob(f"{PARTIAL}*"), *self.weights.glob(f"{PARTIAL}*")]:
                 remove(leftover)
             for stale in self.path.glob("journal.log.lock*"):
@@ -67,11 +59,6 @@ class RunFolder:
                 with self._journal.open("rb+") as journal:
                     journal.truncate(journal.read().rfind(b"\n") + 1)
             yield
-
-    def _is_unused(self) -> bool:
-        """Empty, but for what a start that was killed at once leaves."""
-        ours = ("journal.log", self._lock.name, PARTIAL)
-        return self.path.is_dir() and all(f.name.startswith(ours) for f in self.path.iterdir())
 
     def create_study(self, directions: list[Any]) -> optuna.Study:
         with _quiet_optuna():
@@ -88,11 +75,36 @@ class RunFolder:
         except (FileNotFoundError, ValueError, KeyError):
             raise UserError(f"{self._journal} is missing or damaged; restore it") from None
 
+    def losses(self, weights: str) -> dict[str, list[list[float]]]:
+        """Shares of training and the loss there, by split. Empty if the weights are gone."""
+        try:
+            return json.loads((self.weights / weights / TRAINING_RECORD).read_bytes())["losses"]
+        except FileNotFoundError:
+            return {}
+
     def keep_weights(self, names: Set[str]) -> None:
         for entry in self.weights.glob("[!.]*"):
             if entry.name.removesuffix(".lock") not in names:
                 # Renamed first, so that a half-deleted model is never taken for a whole one.
                 remove(entry.rename(entry.with_name(PARTIAL + entry.name)))
+
+
+@contextmanager
+def claimed(path: Path, name: str, lock: str, is_ours: bool) -> Iterator[None]:
+    """Holds the folder's lock. One that isn't ours must be new, or as a killed start left it."""
+    leftovers = ("journal.log", "driver.lock", "grid.lock", PARTIAL)
+    is_unused = path.is_dir() and all(each.name.startswith(leftovers) for each in path.iterdir())
+    if path.exists() and not is_ours and not is_unused:
+        raise UserError(f"{name} holds other files and is no run; choose another --out")
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(path / lock).acquire(timeout=0)
+    except Timeout:
+        raise UserError(
+            f"{name}: another swarmsum is running here; wait, or choose another --out"
+        ) from None
+    with held:
+        yield
 
 
 def differences(old: Any, new: Any, place: str = "") -> Iterator[str]:

@@ -12,6 +12,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from swarmsum.data.groups import groups_of
 from swarmsum.data.store import Split
 from swarmsum.experiments.machine import Machine
 from swarmsum.experiments.registry import BASELINES, model_class
@@ -23,6 +24,7 @@ from swarmsum.models.base import Summarizer, Verdict
 
 TRAINING_RECORD = "training.json"
 SAMPLES = 5
+_LOSSES_KEPT, _VALIDATION_LOSSES = 100, 6
 # Raise this whenever a baseline would get other scores on the same examples.
 _BASELINES_VERSION = 1
 
@@ -47,6 +49,10 @@ class Job:
     """The shares of training at which the model is scored, and may be stopped."""
     deadline: float | None = None
     """The time, in seconds since 1970, at which training ends wherever it is."""
+    watched: str | None = None
+    """A split's fingerprint. The loss on it is noted a few times during training."""
+    by: str | None = None
+    """A column, for whose values scores are also given apart."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,7 @@ class Outcome:
     intervals: dict[str, list[float]] = field(default_factory=dict)
     samples: list[str] = field(default_factory=list)
     """The summaries of the first examples."""
+    groups: dict[str, dict[str, float]] = field(default_factory=dict)
     weights: str = ""
     trained: float = 1.0
     """The share of training done: below 1 if the deadline or the judge ended it."""
@@ -103,10 +110,10 @@ def _execute(
             if watch.trained < 1:  # These aren't the weights that the name stands for.
                 folder = store / f"{job.weights}-{uuid.uuid4().hex[:8]}"
             costs = _costs(meter.read()) | {"train-seconds": watch.seconds()}
-            _save(model, folder, {"trained": watch.trained, "costs": costs})
+            _save(model, folder, {"trained": watch.trained, "costs": costs, "losses": watch.losses})
     training = json.loads((folder / TRAINING_RECORD).read_bytes())
     if job.model in BASELINES:  # Every study on the same data would repeat this.
-        name = digest(job.model, job.settings, job.scored, job.scoring, _BASELINES_VERSION)
+        name = digest(job.model, job.settings, job.scored, job.scoring, job.by, _BASELINES_VERSION)
         scored = Outcome(**remembered("baselines", name, lambda: asdict(_score(model, job))))
     else:
         scored = _score(model, job)
@@ -125,7 +132,7 @@ def _costs(usage: Usage) -> dict[str, float]:
 
 
 class _Watch:
-    """The context's `report`: it scores the model at each rung, and keeps the deadline."""
+    """The context's `report`: it notes losses, scores each rung, and keeps the deadline."""
 
     def __init__(
         self, job: Job, model: Summarizer[Any], judge: Judge, on_progress: Progress
@@ -133,6 +140,7 @@ class _Watch:
         self._job, self._model, self._judge, self._on_progress = job, model, judge, on_progress
         self._next_rung, self._started = 0, time.perf_counter()
         self.trained, self.stopped = 1.0, False
+        self.losses: dict[str, list[tuple[float, float]]] = {"training": [], "validation": []}
 
     def seconds(self) -> float:
         """Spent on training itself."""
@@ -140,6 +148,7 @@ class _Watch:
 
     def __call__(self, fraction: float, losses: Mapping[str, float]) -> Verdict:
         self._on_progress(fraction, losses)
+        self._note(fraction, losses)
         if fraction >= 1:
             return "continue"
         passed = range(self._next_rung, sum(rung <= fraction for rung in self._job.rungs))
@@ -152,6 +161,16 @@ class _Watch:
             self.trained = fraction
             return "stop"
         return "continue"
+
+    def _note(self, fraction: float, losses: Mapping[str, float]) -> None:
+        training, validation = self.losses.values()
+        if "loss" in losses and fraction * _LOSSES_KEPT >= len(training):
+            training.append((float(fraction), float(losses["loss"])))
+        if self._job.watched and fraction * _VALIDATION_LOSSES >= len(validation) + 1:
+            paused = time.perf_counter()
+            loss = self._model.validation_loss(Split(self._job.watched), fraction)
+            validation += [] if loss is None else [(float(fraction), float(loss))]
+            self._started += time.perf_counter() - paused
 
 
 def _save(model: Summarizer[Any], folder: Path, training: dict[str, Any]) -> None:
@@ -171,4 +190,10 @@ def _score(model: Summarizer[Any], job: Job) -> Outcome:
         warnings.filterwarnings("ignore", "ROUGE's standard tokenizer")
         measures = Scoring(**job.scoring).measure(summaries, examples, model.context.device)
     bounds, seconds = intervals(measures), time.perf_counter() - started
-    return Outcome(totals(measures) | {"decode-seconds": seconds}, bounds, summaries[:SAMPLES])
+    groups = {
+        value: totals({name: each.of_rows(rows) for name, each in measures.items()})
+        | {"examples": len(rows)}
+        for value, rows in (groups_of(examples, job.by) if job.by else {}).items()
+    }
+    scores = totals(measures) | {"decode-seconds": seconds}
+    return Outcome(scores, bounds, summaries[:SAMPLES], groups)

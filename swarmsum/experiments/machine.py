@@ -50,7 +50,9 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def worker_count(asked: int | None, threads: int | None) -> int:
-    if asked is not None and not 1 <= asked <= MAX_WORKERS:
-        raise UserError(f"workers must be from 1 to {MAX_WORKERS}, not {asked}")
-    return asked or max(1, min(cores() // (threads or 1), _MOST_BY_DEFAULT))
+def workers_and_threads(workers: int | None, threads: int | None) -> tuple[int, int]:
+    """Whichever isn't given divides the cores."""
+    if workers is not None and not 1 <= workers <= MAX_WORKERS:
+        raise UserError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
+    workers = workers or max(1, min(cores() // (threads or 1), _MOST_BY_DEFAULT))
+    return workers, threads or max(cores() // workers, 1)

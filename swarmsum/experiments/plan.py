@@ -1,17 +1,19 @@
 """A study with its data read and its space resolved: all that is checked before anything runs."""
 
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from swarmsum.data.dataset import Dataset
+from swarmsum.data.groups import groups_of
 from swarmsum.data.profile import Profile
 from swarmsum.data.store import Split
-from swarmsum.errors import UserError
+from swarmsum.errors import UserError, placed
 from swarmsum.experiments.job import Job
 from swarmsum.experiments.objective import Objective
 from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.search_space import SearchSpace
-from swarmsum.experiments.study import Budget, Study
+from swarmsum.experiments.study import NO_SEARCH, Budget, Study
 from swarmsum.files import digest, file_digest
 from swarmsum.metrics.overlap import warn_of_lost_text
 from swarmsum.metrics.scoring import OF_SOURCES, Scoring
@@ -19,6 +21,13 @@ from swarmsum.optimizers import create
 from swarmsum.optimizers.sampler import SeededSampler
 
 DEFAULT_TRIALS = 24
+_WATCHED_EXAMPLES = 100
+
+
+@lru_cache(maxsize=128)
+def _profile(fingerprint: str) -> Profile:
+    """A grid's cells share it."""
+    return Profile.of(Split(fingerprint))
 
 
 class Plan:
@@ -30,7 +39,8 @@ class Plan:
         `gpu` chooses the model's default space.
         """
         self.study, self.gpu, data = study, gpu, study.data
-        self.model = model_class(study.model)
+        with placed(f"{origin}: model"):
+            self.model = model_class(study.model)
         self.objectives = [Objective(name) for name in study.objective]
         searched = [name for objective in self.objectives for name in objective.weights]
         how = Scoring(rouge=study.rouge, bertscore=study.bertscore)
@@ -38,19 +48,25 @@ class Plan:
         self.scoring = how.including([*searched, *study.metrics, *OF_SOURCES]).ready()
         self.splits = Dataset(data).for_study(required)
         train = self.splits["train"]
-        self.profile = Profile.of(train)
+        self.profile = _profile(train.fingerprint)
         self.sections = list(train[0].sections)
         if study.rouge.tokenizer == "ascii":
             scored = self.splits.get("validation", train)[:500]
             warn_of_lost_text(example.references[0] for example in scored)
-        try:
+        with placed(origin):
             self.search_space = SearchSpace(study, self.model, self.profile, gpu)
             self.sampler(None)
-        except UserError as error:
-            raise UserError(f"{origin}: {error}") from None
+            for name in self.splits.keys() - {"train"} if study.by else ():
+                groups_of(self.splits[name], study.by or "")
+
+    @property
+    def searches(self) -> bool:
+        return self.study.optimizer.name != NO_SEARCH
 
     @property
     def budget(self) -> Budget:
+        if not self.searches:
+            return Budget(trials=1, minutes=self.study.budget.minutes)
         if self.study.budget != Budget():
             return self.study.budget
         return Budget(trials=DEFAULT_TRIALS if self.search_space.space.dimensions else 1)
@@ -68,12 +84,16 @@ class Plan:
     def sampler(self, horizon: int | None) -> SeededSampler:
         settings = self.study.optimizer.model_dump()
         name = settings.pop("name")
-        try:
+        with placed("optimizer"):
             for key in settings.keys() & {"seed", "budget", "space", "constraints"}:
                 raise UserError(f"{key} is a key of the study itself; move it to the top level")
+            name = "random" if name == NO_SEARCH else name  # Its space is empty.
             return create(name, self.study.seed, horizon, self.search_space.space, **settings)
-        except UserError as error:
-            raise UserError(f"optimizer: {error}") from None
+
+    @cached_property
+    def watched(self) -> str:
+        """The examples on which a final training notes its validation loss."""
+        return self.splits["validation"].sample(_WATCHED_EXAMPLES).fingerprint
 
     def job(self, settings: dict[str, Any], seed: int, train: Split, scored: Split | None) -> Job:
         trained_by = self.model.settings_class.before_decoding(settings)
@@ -95,4 +115,4 @@ class Plan:
     ) -> Job:
         splits = train.fingerprint, None if scored is None else scored.fingerprint
         how = self.scoring.model_dump(), self.study.energy.model_dump()
-        return Job(model, settings, seed, *splits, *how, weights)
+        return Job(model, settings, seed, *splits, *how, weights, by=self.study.by)

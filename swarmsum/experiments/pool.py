@@ -7,10 +7,10 @@ import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from swarmsum.experiments.job import Job, Judge, Outcome
 from swarmsum.experiments.machine import Machine
@@ -18,15 +18,24 @@ from swarmsum.experiments.machine import Machine
 _ATTEMPTS = 3
 
 
+@dataclass(frozen=True)
+class Site:
+    """What a study's jobs compute with, and where they keep their weights."""
+
+    machine: Machine
+    store: Path
+
+
 @dataclass
 class Task:
+    site: Site
     job: Job
     finish: Callable[[Outcome], None]
     judge: Judge = lambda rung, scores: "continue"
     attempts: int = 0
 
 
-Tasks = Iterator[Task | None]
+Tasks = Generator[Task | None, None, None]
 """None means that there is no further task until one that is running has finished."""
 
 
@@ -68,36 +77,46 @@ class _Worker:
 
 
 class Pool:
-    def __init__(self, size: int, machine: Machine, store: Path) -> None:
-        self.size = size
-        self._machine, self._store = machine, store
+    """No worker outlives the `with` block."""
+
+    def __init__(self, size: int, threads: int) -> None:
+        self._size, self._threads = size, threads
         self._events: queue.SimpleQueue[tuple[_Worker, Any]] = queue.SimpleQueue()
         self._workers: dict[_Worker, Task | None] = {}
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        while self._workers:
+            self._workers.popitem()[0].end()
+
+    def warm_up(self, model: str) -> None:
+        """Has a first worker import the model, which takes seconds, while the driver does too."""
+        worker = _Worker(self._events, self._threads)
+        self._workers[worker] = None
+        worker.send({"import": model})
+
     def run(self, tasks: Tasks) -> None:
-        """Runs until the tasks are exhausted and finished. No worker outlives the call."""
-        try:
-            for task in tasks:
-                if task is not None:
-                    self._start(task)
-                if task is None or self._busy() == self.size:
-                    self._await_finish()
-            while self._busy():
+        """Runs until the tasks are exhausted and finished."""
+        for task in tasks:
+            if task is not None:
+                self._start(task)
+            if task is None or self._busy() == self._size:
                 self._await_finish()
-        finally:
-            while self._workers:
-                self._workers.popitem()[0].end()
+        while self._busy():
+            self._await_finish()
 
     def _busy(self) -> int:
         return sum(task is not None for task in self._workers.values())
 
     def _start(self, task: Task) -> None:
         idle = (worker for worker, current in self._workers.items() if current is None)
-        worker = next(idle, None) or _Worker(self._events, self._machine.threads)
+        worker = next(idle, None) or _Worker(self._events, self._threads)
         self._workers[worker] = task
         task.attempts += 1
-        order = {"job": asdict(task.job), "machine": asdict(self._machine)}
-        worker.send(order | {"store": str(self._store)})
+        order = {"job": asdict(task.job), "machine": asdict(task.site.machine)}
+        worker.send(order | {"store": str(task.site.store)})
 
     def _await_finish(self) -> None:
         assert self._busy(), "waiting for nothing"

@@ -8,8 +8,14 @@ from optuna.trial import FrozenTrial, TrialState
 from swarmsum.optimizers.pareto import best_first, front
 
 
-def _complete(study: optuna.Study) -> tuple[list[FrozenTrial], np.ndarray]:
+def scored(study: optuna.Study) -> list[FrozenTrial]:
+    """The complete trials, without any whose value was typed into optuna-dashboard."""
     trials = study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
+    return [trial for trial in trials if "weights" in trial.user_attrs]
+
+
+def _complete(study: optuna.Study) -> tuple[list[FrozenTrial], np.ndarray]:
+    trials = scored(study)
     signs = [-1 if way == StudyDirection.MAXIMIZE else 1 for way in study.directions]
     return trials, np.reshape([trial.values for trial in trials], (-1, len(signs))) * signs
 

@@ -23,15 +23,27 @@ MODELS = {
 }
 
 
-def model_class(name: str) -> type[Summarizer[Any]]:
+def known_models() -> dict[str, str]:
+    return MODELS | {
+        entry.name: entry.value
+        for entry in entry_points(group="swarmsum.models")
+        if entry.name not in MODELS
+    }
+
+
+def address_of(name: str) -> str:
     """`name` is a built-in model's, an entry point's in `swarmsum.models`, or `module:Class`."""
-    known = MODELS
-    if name not in known and ":" not in name:
-        known = {entry.name: entry.value for entry in entry_points(group="swarmsum.models")} | known
-        if name not in known:
-            raise UserError(unknown("model", name, known))
+    if name in MODELS or ":" in name:
+        return MODELS.get(name, name)
+    known = known_models()
+    if name not in known:
+        raise UserError(unknown("model", name, known))
+    return known[name]
+
+
+def model_class(name: str) -> type[Summarizer[Any]]:
     try:
-        found = pkgutil.resolve_name(known.get(name, name))
+        found = pkgutil.resolve_name(address_of(name))
     except UserError:
         raise
     except (ImportError, AttributeError, ValueError) as error:

@@ -19,9 +19,8 @@ class Finalist(BaseModel):
 
 
 class Sample(BaseModel):
-    """The first validation example, not a chosen one."""
-
     id: str
+    source: str
     summary: str
     reference: str
 
@@ -40,15 +39,22 @@ class Result(BaseModel):
     """By split, then by system: `winner` and the baselines."""
     intervals: dict[str, dict[str, dict[str, list[float]]]]
     """The same, with each score's 95% bootstrap interval over examples."""
+    groups: dict[str, dict[str, dict[str, Scores]]]
+    """The same, for each value of the study's `by` column."""
     usage: dict[str, float]
     """The workers' time, memory and utilization, and estimates of energy and carbon."""
     test_scorings: int
     """How many of this run's winners, under every budget so far, were scored on test data."""
-    sample: Sample
+    samples: list[Sample]
+    """The first validation examples, not chosen ones."""
     notes: list[str]
     """Where the run fell short of its plan."""
     budget: dict[str, Any]
     seconds: float
+
+    @property
+    def sample(self) -> Sample:
+        return self.samples[0]
 
     def save(self, path: Path) -> None:
         write_json(path, self.model_dump())

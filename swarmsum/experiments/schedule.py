@@ -1,5 +1,7 @@
 """Time: how much is spent and left, and how much of it the end of a run needs."""
 
+import datetime
+import logging
 import math
 import time
 from collections.abc import Sequence
@@ -8,14 +10,21 @@ from optuna.trial import FrozenTrial
 
 from swarmsum.experiments.plan import Plan
 
+log = logging.getLogger(__name__)
+
 _MARGIN = 1.15
 _SECONDS_TO_CLOSE = 4.0
 
 
+def clock_text(seconds: float) -> str:
+    return str(datetime.timedelta(seconds=max(round(seconds), 0))).removeprefix("0:")
+
+
 class Schedule:
-    def __init__(self, plan: Plan, workers: int, began: float) -> None:
+    def __init__(self, plan: Plan, workers: int, began: float, cell: str = "") -> None:
         """`began` is this command's start, moved back by the time that earlier ones have spent."""
-        self._began, self._workers, self._search = began, workers, plan.study.search
+        self._cell = cell
+        self._began, self.workers, self._search = began, workers, plan.study.search
         self._allowed = 60 * (plan.budget.minutes or math.inf)
         sizes = {name: len(split) for name, split in plan.splits.items()}
         trained = min(self._search.train_examples or math.inf, sizes["train"])
@@ -23,6 +32,9 @@ class Schedule:
         self._train_ratio = sizes["train"] / trained
         self._validation_ratio = sizes["validation"] / scored
         self._test_ratio = sizes.get("test", 0) / scored
+
+    def announce(self, news: str) -> None:
+        log.info(f"{self._cell}: {news}" if self._cell else news)
 
     def spent(self) -> float:
         return time.time() - self._began
@@ -43,13 +55,13 @@ class Schedule:
         scores = [trial.user_attrs["scores"] for trial in finalists[:count]]
         training = max((each["train-seconds"] for each in scores), default=0) * self._train_ratio
         scoring = max((each["decode-seconds"] for each in scores), default=0)
-        rounds = math.ceil(len(scores) * seeds / self._workers)
+        rounds = math.ceil(len(scores) * seeds / self.workers)
         between = max(rounds - 1, 0) * scoring * self._validation_ratio
         return _MARGIN * (rounds * training + between) + self.closing_seconds(finalists)
 
     def finals(self, finalists: Sequence[FrozenTrial], seconds: float) -> tuple[int, int]:
         """The most finalists and seeds that fit in so many seconds. Seeds are given up first."""
-        most = len(finalists)
+        most = len(finalists) if self._search.fresh_seeds else 0
         shapes = [(most, seeds) for seeds in range(self._search.fresh_seeds, 1, -1)]
         shapes += [(count, 1) for count in range(most, 0, -1)]
         fitting = (shape for shape in shapes if self.finals_seconds(finalists, *shape) <= seconds)
@@ -58,9 +70,10 @@ class Schedule:
     def reserved_seconds(self, finalists: Sequence[FrozenTrial]) -> float:
         """What the search must leave for the finals: half of the time, or enough for one model."""
         if not finalists:
-            return self.left() / 2 if math.isfinite(self._allowed) else 0.0
+            share = 0.5 if self._search.fresh_seeds else 0.1
+            return share * self.left() if math.isfinite(self._allowed) else 0.0
         count, seeds = self.finals(finalists, self._allowed / 2)
-        if not count and self._train_ratio > 1:
+        if not count and self._train_ratio > 1 and self._search.fresh_seeds:
             count, seeds = self.finals(finalists[:1], self.left())[0], 1
         # A trial that the deadline stops still takes a moment to end.
         ending = 2 * finalists[0].user_attrs["scores"]["decode-seconds"] + 1

@@ -3,14 +3,15 @@
 It holds samples of the training and validation data, and no way to reach the test data.
 """
 
-import logging
 import math
 import statistics
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import optuna
+from optuna.exceptions import UpdateFinishedTrialError
 from optuna.trial import FrozenTrial, TrialState
 
 from swarmsum.errors import UserError
@@ -19,12 +20,10 @@ from swarmsum.experiments.folder import RunFolder
 from swarmsum.experiments.halving import Halving
 from swarmsum.experiments.job import Job, Outcome
 from swarmsum.experiments.plan import Plan
-from swarmsum.experiments.pool import Task, Tasks
-from swarmsum.experiments.schedule import Schedule
+from swarmsum.experiments.pool import Site, Task, Tasks
+from swarmsum.experiments.schedule import Schedule, clock_text
 from swarmsum.models.base import Verdict
 from swarmsum.optimizers.sampler import SeededSampler
-
-log = logging.getLogger(__name__)
 
 SECONDS = "seconds"
 """The study's attribute that holds the time spent on it."""
@@ -33,27 +32,31 @@ _FAILURES_AT_START = 5
 
 class Search:
     def __init__(
-        self, plan: Plan, folder: RunFolder, study: optuna.Study, schedule: Schedule, workers: int
+        self, plan: Plan, folder: RunFolder, study: optuna.Study, schedule: Schedule, site: Site
     ) -> None:
         self._plan, self._folder, self._study = plan, folder, study
-        self._schedule, self._workers = schedule, workers
+        self._schedule, self._site = schedule, site
         self._options = options = plan.study.search
         self._objectives = plan.objectives
         self.train = plan.splits["train"].sample(options.train_examples)
         self._validation = plan.splits["validation"].sample(options.validation_examples)
         by_quality_alone = len(self._objectives) == 1 and self._objectives[0].is_known_early
-        stops_early = options.early_stopping and by_quality_alone
+        stops_early = options.early_stopping and by_quality_alone and plan.searches
         self._halving = Halving(options.halving_factor) if stops_early else None
         self._imported = sum("from" in trial.user_attrs for trial in self._trials())
         self._running: dict[int, tuple[Job, float]] = {}
-        self._failures: list[str] = []
+        self._failures = 0
 
     def tasks(self) -> Tasks:
-        for interrupted in self._trials(TrialState.RUNNING):
-            yield self._task(optuna.Trial(self._study, interrupted._trial_id))
-        while self._may_ask() or self._running:
-            yield self._task(self._ask()) if self._may_ask() else None
-        if not self._trials(TrialState.COMPLETE):
+        interrupted = self._trials(TrialState.RUNNING)
+        while (is_due := bool(interrupted) or self._may_ask()) or self._running:
+            if not is_due or len(self._running) == self._schedule.workers:
+                yield None
+                continue
+            with suppress(UpdateFinishedTrialError):
+                redone = interrupted and optuna.Trial(self._study, interrupted.pop(0)._trial_id)
+                yield self._task(redone or self._ask())
+        if not ranking.scored(self._study):
             raise self._hopeless()
 
     def _trials(self, *states: TrialState) -> list[FrozenTrial]:
@@ -75,8 +78,9 @@ class Search:
     def _may_ask(self) -> bool:
         if self._asked() >= (self._plan.budget.trials or math.inf):
             return False
-        has_winner = bool(self._trials(TrialState.COMPLETE))
-        return not has_winner or self._seconds_to_search() > self._typical_seconds()
+        if not ranking.scored(self._study):
+            return self._failures < _FAILURES_AT_START
+        return self._seconds_to_search() > self._typical_seconds()
 
     def _ask(self) -> optuna.Trial:
         pinned = None if self._trials(TrialState.WAITING) else self._pinned_params()
@@ -103,51 +107,63 @@ class Search:
         settings = self._plan.search_space.settings(sampler.suggest(trial))
         job = self._plan.job(settings, self._plan.study.seed, self.train, self._validation)
         trial.set_user_attr("settings", settings)
-        complete = self._trials(TrialState.COMPLETE)
+        complete = ranking.scored(self._study)
         is_trained = any(each.user_attrs["weights"] == job.weights for each in complete)
         rungs = self._halving.rungs if self._halving and not is_trained else []
         deadline = self._schedule.deadline(self._seconds_to_search())
         scoring = self._plan.search_scoring.model_dump()
-        job = replace(job, rungs=rungs, deadline=deadline, scoring=scoring)
+        watched = None if self._options.fresh_seeds else self._plan.watched
+        job = replace(
+            job, rungs=rungs, deadline=deadline, scoring=scoring, watched=watched, by=None
+        )
         self._running[trial.number] = job, time.monotonic()
 
         def judge(rung: int, scores: dict[str, float]) -> Verdict:
             assert self._halving
-            behind = self._halving.should_stop(trial, rung, self._objectives[0].value(scores))
+            value = self._objectives[0].value(scores)
+            try:
+                behind = self._halving.should_stop(trial, rung, value)
+            except UpdateFinishedTrialError:
+                return "stop"
             return "stop" if behind and trial.number > self._imported else "continue"
 
-        return Task(job, lambda outcome: self._finish(trial, outcome), judge)
+        return Task(self._site, job, lambda outcome: self._finish(trial, outcome), judge)
 
     def _finish(self, trial: optuna.Trial, outcome: Outcome) -> None:
         _, started = self._running.pop(trial.number)
+        try:
+            news = self._record(trial, outcome, started)
+        except UpdateFinishedTrialError:
+            news = "ended from elsewhere, such as optuna-dashboard"
+        self._report(trial.number, news)
+        running = {job.weights for job, _ in self._running.values()}
+        self._folder.keep_weights(self.weights_in_use() | running)
+
+    def _record(self, trial: optuna.Trial, outcome: Outcome, started: float) -> str:
         trial.set_user_attr(SECONDS, time.monotonic() - started)
         trial.set_user_attr("usage", outcome.usage)
         self._study.set_user_attr(SECONDS, self._schedule.spent())
         # A model that the deadline cut short counts only if there would be no winner without it.
-        overdue = outcome.trained < 1 and self._trials(TrialState.COMPLETE)
+        overdue = outcome.trained < 1 and ranking.scored(self._study)
         if outcome.error:
             trial.set_user_attr("cause", outcome.error)
-            self._study.tell(trial, state=TrialState.FAIL)
-            self._failures.append(outcome.error)
+            self._study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
+            self._failures += 1
             news = f"failed: {outcome.error}"
         elif outcome.stopped or overdue:
             by = "successive halving" if outcome.stopped else "the deadline"
             news = f"stopped by {by} at {outcome.trained:.0%} of its training"
             trial.set_user_attr("cause", news)
-            self._study.tell(trial, state=TrialState.PRUNED)
+            self._study.tell(trial, state=TrialState.PRUNED, skip_if_finished=True)
         else:
             trial.set_user_attr("scores", outcome.scores)
             trial.set_user_attr("weights", outcome.weights)
             values = [objective.value(outcome.scores) for objective in self._objectives]
-            self._study.tell(trial, values)
+            self._study.tell(trial, values, skip_if_finished=True)
             news = ", ".join(
                 f"{o.name} {v:.2f}" for o, v in zip(self._objectives, values, strict=True)
             )
-        self._report(trial.number, news)
-        if len(self._failures) >= _FAILURES_AT_START and not self._trials(TrialState.COMPLETE):
-            raise self._hopeless()
-        running = {job.weights for job, _ in self._running.values()}
-        self._folder.keep_weights(self.weights_in_use() | running)
+        return news
 
     def weights_in_use(self) -> set[str]:
         several = len(self._objectives) > 1
@@ -158,12 +174,12 @@ class Search:
         done, total = self._asked() - len(self._running), self._plan.budget.trials
         parts = [f"[{done}/{total}]" if total else f"[{done}]", f"trial {number}: {news};"]
         if finalists := self._finalists():
-            searching = ((total or math.inf) - done) * self._typical_seconds() / self._workers
+            rounds = ((total or math.inf) - done) / self._schedule.workers
+            searching = rounds * self._typical_seconds()
             seconds = searching + self._schedule.reserved_seconds(finalists)
-            seconds = max(round(min(seconds, self._schedule.left())), 0)
             parts.append(f"best {finalists[0].values[0]:.2f};")
-            parts.append(f"about {seconds // 60}:{seconds % 60:02} left")
-        log.info(" ".join(parts).rstrip(";"))
+            parts.append(f"about {clock_text(min(seconds, self._schedule.left()))} left")
+        self._schedule.announce(" ".join(parts).rstrip(";"))
 
     def _hopeless(self) -> UserError:
         causes = [trial.user_attrs.get("cause", "unknown") for trial in self._trials()]

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, get_args, get_origin
 
 from swarmsum.data.profile import Profile
-from swarmsum.errors import UserError, unknown
-from swarmsum.experiments.study import Study
+from swarmsum.errors import UserError, placed, unknown
+from swarmsum.experiments.study import NO_SEARCH, Study
 from swarmsum.models.base import Settings, Setup, Summarizer
 from swarmsum.space import Choice, Dimension, Range, Space, is_number, parse_dimension
 from swarmsum.validation import validated
@@ -36,6 +36,16 @@ class SearchSpace:
         fixed = {name: value for name, value in self.defaults.items() if name not in dimensions}
         space = Space(dimensions, fixed, [*model.constraints(), *study.constraints])
         self.space = space.without_unreachable()
+        if study.optimizer.name == NO_SEARCH:
+            self.defaults = self.unsearched()
+            self.space = Space({}, self.defaults)
+
+    def unsearched(self) -> dict[str, Any]:
+        """Every setting at its default, or as near as the space allows."""
+        values = self.space.nearest(self.defaults)
+        if not self.space.allows(values):
+            raise UserError("the defaults break a constraint; fix the settings that it names")
+        return self.settings(values)
 
     def settings(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """Every setting of the model, given a trial's values."""
@@ -61,10 +71,8 @@ class SearchSpace:
 
     def _dimension(self, name: str, spec: Any) -> Dimension:
         kind = self.settings_class
-        try:
+        with placed(f"space.{name}"):
             dimension = parse_dimension(_typed(kind, name, spec), integer=_is_integer(kind, name))
-        except UserError as error:
-            raise UserError(f"space.{name}: {error}") from None
         extremes: Sequence[Any]
         if isinstance(dimension, Range):
             extremes = dimension.nearest(dimension.low), dimension.nearest(dimension.high)

@@ -1,4 +1,4 @@
-"""A run as it stands. This only reads, so it is safe beside a driver."""
+"""A run or grid as it stands. This only reads, so it is safe beside a driver."""
 
 from pathlib import Path
 from typing import Any
@@ -8,11 +8,31 @@ from optuna.trial import FrozenTrial, TrialState
 from swarmsum.experiments import ranking
 from swarmsum.experiments.finals import usage_of
 from swarmsum.experiments.folder import RunFolder
+from swarmsum.experiments.grids.folder import GridFolder, cells_in
 from swarmsum.experiments.result import Result
 
 
 def status(path: Path) -> dict[str, Any]:
-    folder = RunFolder(path)
+    return _of_grid(path) if GridFolder(path).started else _of_run(RunFolder(path))
+
+
+def _of_grid(path: Path) -> dict[str, Any]:
+    cells, trials = [], []
+    for each in cells_in(path):
+        own = each.folder.study().get_trials(deepcopy=False) if each.folder.started else []
+        trials += [{"cell": each.cell.name, **_describe(trial)} for trial in own]
+        progress = {
+            "folder": each.folder.name,
+            "state": "finished" if each.result else "started" if own else "waiting",
+            "trials": sum(trial.state.is_finished() for trial in own),
+            "failed": sum(trial.state == TrialState.FAIL for trial in own),
+            "value": each.validation_value() if each.result else None,
+        }
+        cells.append(each.cell.model_dump() | progress)
+    return {"split": "validation", "cells": cells, "trials": trials}
+
+
+def _of_run(folder: RunFolder) -> dict[str, Any]:
     record, study = folder.record(), folder.study()
     result = Result.current(folder.result, record["budget"])
     return {

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from swarmsum.data.origin import is_named
 from swarmsum.data.spec import DataSpec
-from swarmsum.errors import UserError, unknown
+from swarmsum.errors import UserError, placed, unknown
 from swarmsum.experiments.objective import Objective
-from swarmsum.experiments.registry import model_class
+from swarmsum.experiments.registry import address_of
 from swarmsum.experiments.yaml_text import MAX_CHARACTERS, parse_yaml
 from swarmsum.files import open_text
 from swarmsum.metrics.energy import Energy
@@ -20,6 +20,8 @@ from swarmsum.metrics.scoring import Scoring
 from swarmsum.validation import Section, validated
 
 RECIPES = Path(__file__).with_name("recipes")
+NO_SEARCH = "none"
+GRID_KEYS = ("variants", "folds")
 # `data: aclsum` is short for `data: {path: aclsum}`.
 _SHORTHANDS = {"data": "path", "optimizer": "name"}
 # Each is a path if there is such a file or folder, and otherwise a name.
@@ -31,6 +33,11 @@ StudySource = str | os.PathLike[str] | Mapping[str, Any]
 class Optimizer(Section):
     model_config = ConfigDict(extra="allow")
     name: str = "pso"
+
+    @property
+    def label(self) -> str:
+        settings = sorted((self.model_extra or {}).items())
+        return " ".join([self.name, *(f"{key}={value}" for key, value in settings)])
 
 
 class Budget(Section):
@@ -45,7 +52,7 @@ class Search(Section):
     halving_factor: int = Field(default=3, ge=2, le=10)
     decode_only_every: int = Field(default=4, ge=0)
     finalists: int = Field(default=3, ge=1)
-    fresh_seeds: int = Field(default=2, ge=1, le=100)
+    fresh_seeds: int = Field(default=2, ge=0, le=100)
 
 
 class Study(Scoring):
@@ -54,6 +61,7 @@ class Study(Scoring):
     optimizer: Optimizer = Optimizer()
     seed: int = Field(default=0, ge=0, lt=2**32)
     objective: list[str] = Field(default=["rouge-mean"], min_length=1)
+    by: str | None = None
     budget: Budget = Budget()
     space: dict[str, Any] = {}
     constraints: list[str] = []
@@ -76,22 +84,45 @@ class Study(Scoring):
     @field_validator("model")
     @classmethod
     def _known_model(cls, name: str) -> str:
-        model_class(name)
+        address_of(name)
         return name
 
-    @field_validator("model", "optimizer", "seed", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _no_grid(cls, value: Any) -> Any:
-        if isinstance(value, list):
-            raise UserError("this version runs no grids; give one value, and run a study for each")
-        return value
+    def _trains_once_without_a_search(cls, content: Any) -> Any:
+        search, optimizer = content.get("search", {}), content.get("optimizer")
+        if isinstance(search, dict) and isinstance(optimizer, dict):
+            once = {"fresh_seeds": 0} if optimizer.get("name") == NO_SEARCH else {}
+            return content | {"search": once | search}
+        return content
 
 
 def name_of(source: StudySource) -> str:
     return "study" if isinstance(source, Mapping) else os.fspath(source)
 
 
+def recipes() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
+
+
+def is_grid(content: Mapping[str, Any]) -> bool:
+    lists = any(isinstance(content.get(key), list) for key in ("model", "optimizer", "seed"))
+    return lists or isinstance(content.get("model"), dict) or bool(content.keys() & GRID_KEYS)
+
+
 def read_study(source: StudySource, overrides: Sequence[str] = ()) -> Study:
+    content = read_content(source, overrides)
+    with placed(name_of(source)):
+        if is_grid(content):
+            raise UserError("this is a grid, which only `run` takes; give one model and seed")
+        return study_of(content)
+
+
+def study_of(content: Mapping[str, Any]) -> Study:
+    return validated(Study, content, elsewhere=GRID_KEYS)
+
+
+def read_content(source: StudySource, overrides: Sequence[str] = ()) -> dict[str, Any]:
     """`overrides` are `a.b=VALUE`. Paths in them start at the working folder."""
     origin = name_of(source)
     if isinstance(source, Mapping):
@@ -108,10 +139,7 @@ def read_study(source: StudySource, overrides: Sequence[str] = ()) -> Study:
     for override in overrides:
         apply_override(override, content)
         _spell_out(content, Path())
-    try:
-        return validated(Study, content)
-    except UserError as error:
-        raise UserError(f"{origin}: {error}") from None
+    return content
 
 
 def parse_override(override: str) -> tuple[list[str], Any]:
@@ -128,13 +156,12 @@ def parse_override(override: str) -> tuple[list[str], Any]:
 
 
 def _locate(name: str) -> Path:
-    recipes = {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
-    if name in recipes and not Path(name).is_file():
-        return recipes[name]
+    if name in recipes() and not Path(name).is_file():
+        return recipes()[name]
     if Path(name, "config.yaml").is_file():
         return Path(name, "config.yaml")
     if not Path(name).is_file():
-        raise UserError(f"{name}: no such file, and {unknown('recipe', name, recipes)}")
+        raise UserError(f"{name}: no such file, and {unknown('recipe', name, recipes())}")
     return Path(name)
 
 
@@ -146,9 +173,12 @@ def _spell_out(content: dict[str, Any], start: Path) -> None:
     path = data.get("path") if isinstance(data, dict) else None
     if isinstance(path, str | os.PathLike) and path and not is_named(os.fspath(path), start):
         content["data"]["path"] = os.path.abspath(start / Path(path).expanduser())
-    space = content.get("space")
-    for name in space.keys() & _PATH_SETTINGS if isinstance(space, dict) else ():
-        content["space"][name] = _located(content["space"][name], start)
+    models, variants = content.get("model"), content.get("variants")
+    owners = [content, *(models if isinstance(models, list) else [models])]
+    for owner in [*owners, *(variants.values() if isinstance(variants, dict) else ())]:
+        space = owner.get("space") if isinstance(owner, dict) else None
+        for name in space.keys() & _PATH_SETTINGS if isinstance(space, dict) else ():
+            owner["space"][name] = _located(owner["space"][name], start)
 
 
 def _located(value: Any, start: Path) -> Any:
@@ -161,6 +191,8 @@ def _located(value: Any, start: Path) -> Any:
 def apply_override(override: str, content: dict[str, Any]) -> None:
     (*parents, last), value = parse_override(override)
     for key in parents:
+        if isinstance(content.get(key), list) and key in ("model", "optimizer"):
+            raise UserError(f"--set {override}: {key} is a list; set all of it, as {key}=[...]")
         if not isinstance(content.get(key), dict):
             content[key] = {}
         content = content[key]

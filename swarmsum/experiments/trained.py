@@ -6,8 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from swarmsum.data.dataset import Dataset
 from swarmsum.data.example import Example
 from swarmsum.data.markup import Damaged, TooLong, source_text
+from swarmsum.data.spec import DataSpec
 from swarmsum.data.store import Split
 from swarmsum.errors import UserError, unknown
 from swarmsum.experiments.job import TRAINING_RECORD
@@ -62,8 +64,13 @@ class Model:
         """The columns that it was trained to read."""
         return self._record["config"]["data"]["sections"]
 
-    def was_trained_on(self, split: Split) -> bool:
-        return split.fingerprint in self._record["data"]["train"]
+    def examples_in(self, data: DataSpec, split: str | None) -> tuple[str, Split]:
+        """A split with its name. Of its own undivided data, by default the held-out part."""
+        dataset, trained_on = Dataset(data, self.sections), self._record["data"]["train"]
+        is_whole = split is None and len(dataset.given) == 1
+        if is_whole and dataset.splits["train"].fingerprint in trained_on:
+            split = "test" if "test" in dataset.splits else "validation"
+        return dataset.pick(split)
 
     def summarize_examples(self, examples: Sequence[Example]) -> list[str]:
         return self._summarizer.summarize(examples)

@@ -25,7 +25,8 @@ def import_trials(
         )
     same_rungs = _halving_factor(earlier) == _halving_factor(record)
     states = [TrialState.COMPLETE, TrialState.PRUNED] if same_rungs else [TrialState.COMPLETE]
-    trials = source.study().get_trials(states=states)
+    # A trial that was ended from optuna-dashboard has no usage, and no score of ours.
+    trials = [t for t in source.study().get_trials(states=states) if "usage" in t.user_attrs]
     space = plan.search_space.space
     distributions, imported = distributions_of(space), 0
     for trial in trials:

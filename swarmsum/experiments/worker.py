@@ -1,5 +1,6 @@
 """A worker process: jobs arrive on standard input and results leave on standard output, as JSON."""
 
+import contextlib
 import errno
 import json
 import os
@@ -14,6 +15,7 @@ from typing import Any
 from swarmsum.errors import UserError
 from swarmsum.experiments.job import Job, execute
 from swarmsum.experiments.machine import Machine
+from swarmsum.experiments.registry import model_class
 from swarmsum.models.base import Diverged, Verdict
 
 # These say nothing about a trial's settings, so they must not count against it.
@@ -33,6 +35,10 @@ def main() -> None:
 
     while True:
         order = inbox.get()
+        if "import" in order:
+            with contextlib.suppress(Exception):  # The driver meets the same error, and shows it.
+                model_class(order["import"]).warm_up()
+            continue
         job, machine, store = Job(**order["job"]), Machine(**order["machine"]), Path(order["store"])
         reply: dict[str, Any]
         try:

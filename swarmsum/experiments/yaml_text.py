@@ -35,9 +35,9 @@ def parse_yaml(text: str, origin: str) -> Any:
     raise UserError(f"{origin}: its aliases expand to over {MAX_CHARACTERS:,} values")
 
 
-def to_yaml(content: Any) -> str:
+def to_yaml(content: Any, inline: bool = False) -> str:
     writer, text = YAML(typ="safe", pure=True), io.StringIO()
-    writer.default_flow_style = False
+    writer.default_flow_style = inline
     writer.representer.sort_base_mapping_type_on_output = False
     writer.dump(content, text)
     return text.getvalue()

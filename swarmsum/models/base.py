@@ -96,6 +96,10 @@ class Summarizer(ABC, Generic[SettingsT]):
         """Comparisons between settings that every trial must satisfy."""
         return []
 
+    @classmethod
+    def warm_up(cls) -> None:
+        """Optional: loads what the first training would wait for."""
+
     @abstractmethod
     def fit(self, train: Split) -> None: ...
 
@@ -110,6 +114,10 @@ class Summarizer(ABC, Generic[SettingsT]):
     @abstractmethod
     def load(self, folder: Path) -> None:
         """Takes the place of `fit`, from what `save` wrote."""
+
+    def validation_loss(self, examples: Split, progress: float) -> float | None:
+        """Optional, for the report: the training loss on other examples, while `fit` reports."""
+        return None
 
     def parameter_count(self) -> int:
         return 0

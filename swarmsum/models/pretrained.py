@@ -18,7 +18,7 @@ from swarmsum.models.base import Setup, setting
 from swarmsum.models.hub import from_hub
 from swarmsum.models.neural.generative import Generative
 from swarmsum.models.neural.settings import BeamSettings, TrainingSettings
-from swarmsum.models.neural.training import train_network
+from swarmsum.models.neural.training import BatchLoss, held_out_loss, train_network
 from swarmsum.models.text_settings import TextSettings
 
 _SOURCE = "{source}"
@@ -88,14 +88,21 @@ class Pretrained(Generative[PretrainedSettings]):
             with warnings.catch_warnings(action="ignore"):  # It reports adapting to GPT-2's layout.
                 self.network = peft.get_peft_model(self.network, adapters)
         lengths = np.array([len(example.source) for example in train])
-
-        def loss_of(rows: np.ndarray, progress: float) -> torch.Tensor:
-            return self.network(**self._training_batch([train[row] for row in rows.tolist()])).loss
-
         with self.computing():
-            train_network(self.network, loss_of, lengths, settings, self.context)
+            train_network(self.network, self._loss_on(train), lengths, settings, self.context)
         if settings.lora_rank:
             self.network = self.network.merge_and_unload()
+
+    def validation_loss(self, examples: Split, progress: float) -> float:
+        loss_of, rows = self._loss_on(examples), np.arange(len(examples))
+        return held_out_loss(self.network, loss_of, rows, self.settings, progress)
+
+    def _loss_on(self, examples: Split) -> BatchLoss:
+        def loss_of(rows: np.ndarray, progress: float) -> torch.Tensor:
+            batch = self._training_batch([examples[row] for row in rows.tolist()])
+            return self.network(**batch).loss
+
+        return loss_of
 
     def summarize(self, examples: Sequence[Example]) -> list[str]:
         settings, sources = self.settings, [self._source(example) for example in examples]

@@ -83,11 +83,11 @@ class SelectRewrite(PointerGenerator[SelectRewriteSettings]):
             ]
         self.train_on(train, scores)
 
-    def decode(self, examples: Sequence[Example], scores: Scores | None) -> list[str]:
+    def sentence_scores(self, examples: Sequence[Example]) -> Scores | None:
         preparation = self.settings.preparation()
-        if any(map(preparation.source, examples)):
-            scores = self.scorer.scores(table_of(examples, preparation))
-        return super().decode(examples, scores)
+        if not any(map(preparation.source, examples)):
+            return None
+        return self.scorer.scores(table_of(examples, preparation))
 
     def save(self, folder: Path) -> None:
         super().save(folder)

@@ -37,6 +37,19 @@ def test_status_as_a_table_and_as_json(home):
     assert f"{trials[0]['value']:.2f}" in swarmsum("status", home / "runs/a")[0]
 
 
+def test_compare_report_and_rate(home, papers):
+    (cell,) = json.loads(swarmsum("compare", "runs/a", "--json", cwd=home)[0])["cells"]
+    assert [cell[key] for key in ("optimizer", "seeds", "low", "high")] == ["pso", 1, None, None]
+    swarmsum("report", "runs/a", cwd=home)
+    assert f"{cell['mean']:.2f}" in (home / "runs/a/report.html").read_text("utf-8")
+    swarmsum("rate", "sheets", "best", "--data", papers, "--out", "sheets", cwd=home)
+    items = json.loads((home / "sheets/key.json").read_text())["items"]
+    rows = "".join(f"{item},3,4\n" for item in items)
+    (home / "one.csv").write_text(f"item,adequacy,fluency\n{rows}")
+    output, _ = swarmsum("rate", "results", "sheets", "one.csv", cwd=home)
+    assert "best 3.00 ±0.00 4.00 ±0.00" in " ".join(output.split())
+
+
 def test_evaluate_summarize_and_score_agree_with_the_run(home, papers):
     stored = json.loads((home / "runs/a/result.json").read_text())["scores"]["test"]
     evaluated = swarmsum(

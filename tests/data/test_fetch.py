@@ -67,8 +67,14 @@ def home(tmp_path, monkeypatch):
         server.files[f"/api{REPOSITORY}/tree/main/3.0.0"] = listing()
         server.files["/a.zip"] = repository_zip()
         for name in "cspubsum", "mixsub":
-            monkeypatch.setitem(homes.HOMES, name, replace(homes.HOMES[name], url=f"{address}/a.zip"))
-        for name, value in ("HF_ENDPOINT", address), ("no_proxy", "*"), ("SWARMSUM_CACHE", tmp_path):
+            monkeypatch.setitem(
+                homes.HOMES, name, replace(homes.HOMES[name], url=f"{address}/a.zip")
+            )
+        for name, value in (
+            ("HF_ENDPOINT", address),
+            ("no_proxy", "*"),
+            ("SWARMSUM_CACHE", tmp_path),
+        ):
             monkeypatch.setenv(name, str(value))
         monkeypatch.setattr("time.sleep", lambda seconds: None)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

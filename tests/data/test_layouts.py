@@ -95,7 +95,11 @@ def test_line_aligned_files_must_be_equally_long(tmp_path):
 
 
 def test_stories_follow_the_official_lists_and_lose_their_marks(tmp_path):
-    for split, text in ("train", "He said `` hi '' -LRB- twice -RRB- ."), ("test", "B."), ("val", ""):
+    for split, text in (
+        ("train", "He said `` hi '' -LRB- twice -RRB- ."),
+        ("test", "B."),
+        ("val", ""),
+    ):
         address = f"http://example.org/{split}"
         name = hashlib.sha1(address.encode()).hexdigest()
         write(tmp_path / f"cnn/stories/{name}.story", f"{text}\n\n@highlight\n\nShort")

@@ -47,7 +47,9 @@ def test_unclear_columns_are_listed_with_what_to_write(tmp_path, names):
     rows = [{name: name for name in names}]
     with pytest.raises(UserError, match=f"columns are '{names[0]}'.*data.columns.source=NAME"):
         dataset_of(tmp_path, rows)
-    assert dataset_of(tmp_path, rows, columns={"source": names[1]}).given["all"][0].source == names[1]
+    assert (
+        dataset_of(tmp_path, rows, columns={"source": names[1]}).given["all"][0].source == names[1]
+    )
 
 
 def test_a_list_of_summaries_is_sentences_or_references(tmp_path):

@@ -43,7 +43,9 @@ def test_an_example_keeps_its_split_when_data_is_added_or_reordered(by_id):
 def test_groups_stay_together_and_the_latest_are_the_test_split():
     groups = [{n % 17 for n in split} for split in divided(range(300), group="Author").values()]
     assert sum(map(len, groups)) == 17
-    years = {name: {n % 100 for n in split} for name, split in divided(range(300), date="year").items()}
+    years = {
+        name: {n % 100 for n in split} for name, split in divided(range(300), date="year").items()
+    }
     assert years["test"] == {*range(90, 100)} and years["validation"] == {*range(80, 90)}
     with pytest.raises(UserError, match="write dates as 2024-12-31"):
         divided(range(9), date="author")
@@ -58,7 +60,9 @@ def test_a_given_test_split_is_kept_and_its_leaks_are_named(tmp_path):
     assert [each.id for each in splits["test"]] == ["twin"]
     assert len(splits["train"]) + len(splits["validation"]) == 30
     assert "no validation split" in str(caught[0].message)
-    assert "1 duplicate(s)" in str(caught[1].message) and "twin is like t3" in str(caught[1].message)
+    assert "1 duplicate(s)" in str(caught[1].message) and "twin is like t3" in str(
+        caught[1].message
+    )
 
 
 def test_near_duplicates_are_found_and_a_shared_opening_is_not_one():

@@ -23,7 +23,11 @@ def test_scores_are_maximized_and_costs_minimized(given, maximized):
 
 @pytest.mark.parametrize(
     ("given", "message"),
-    [("meteorr", "did you mean 'meteor'"), ("rouge1 rouge2", "weights"), ({"words": 2}, "negative")],
+    [
+        ("meteorr", "did you mean 'meteor'"),
+        ("rouge1 rouge2", "weights"),
+        ({"words": 2}, "negative"),
+    ],
 )
 def test_a_bad_objective_is_refused(given, message):
     with pytest.raises(swarmsum.UserError, match=message):

@@ -9,23 +9,10 @@ import pytest
 
 import swarmsum
 from swarmsum.errors import UserError
-from swarmsum.experiments import driver
-from swarmsum.experiments.job import execute
 from swarmsum.experiments.status import status
 from swarmsum.experiments.yaml_text import to_yaml
 from tests import command
 from tests.toy_model import events
-
-
-class InProcess:
-    """Stands for a pool of one worker, without the time to start it."""
-
-    def __init__(self, size, machine, store):
-        self.machine, self.store = machine, store
-
-    def run(self, tasks):
-        for task in tasks:
-            task.finish(execute(task.job, self.machine, self.store, task.judge))
 
 
 def essence(folder):
@@ -54,10 +41,8 @@ def is_alive(pid):
 
 @pytest.mark.parametrize(("optimizer", "stride"), [("pso", 1), ("whale-classic", 7), ("tpe", 7)])
 def test_a_journal_cut_in_any_line_resumes_to_the_same_run(
-    study, tmp_path, monkeypatch, optimizer, stride
+    study, tmp_path, in_process, optimizer, stride
 ):
-    monkeypatch.setattr(driver, "Pool", InProcess)
-    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
     study |= {"optimizer": optimizer, "budget": {"trials": 8 if stride == 1 else 14}}
     whole, cut = tmp_path / "whole", tmp_path / "cut"
     swarmsum.run(study, whole, workers=1)

@@ -3,9 +3,10 @@ import os
 import pytest
 
 from swarmsum.errors import UserError
+from swarmsum.experiments.grids.cells import expand
 from swarmsum.experiments.plan import Plan
 from swarmsum.experiments.registry import model_class
-from swarmsum.experiments.study import RECIPES, read_study
+from swarmsum.experiments.study import RECIPES, read_content, read_study
 from swarmsum.space import Range
 from tests.toy_model import NAME, Toy
 
@@ -109,11 +110,12 @@ NEED_EXTRAS = ("keras-lstm", "paper-entities", "paper-scibert", "paper-pretraine
 )
 def test_every_recipe_resolves_to_a_legal_first_trial(name, gpu, papers):
     pipeline = ["space.entity_model=blank:en"] * (name == "paper-entities")
-    study = read_study(name, [f"data={{path: '{papers}'}}", *pipeline])
-    found = Plan(study, name, ("train", "validation"), gpu).search_space
-    settings = found.settings(found.first_values())
-    assert found.space.allows(settings)
-    assert found.settings_class(**settings).model_dump() == settings
+    content = read_content(name, [f"data={{path: '{papers}'}}", *pipeline])
+    for study in expand(content).values():
+        found = Plan(study, name, ("train", "validation"), gpu).search_space
+        settings = found.settings(found.first_values())
+        assert found.space.allows(settings)
+        assert found.settings_class(**settings).model_dump() == settings
 
 
 def test_a_files_path_starts_at_the_study_and_its_content_identifies_the_run(plan_of, tmp_path):

@@ -44,7 +44,9 @@ def test_bleu_equals_sacrebleus_corpus_score(outputs):
     import sacrebleu
 
     predictions, examples = outputs
-    firsts, lasts = ([each.references[at].replace("\n", " ") for each in examples] for at in (0, -1))
+    firsts, lasts = (
+        [each.references[at].replace("\n", " ") for each in examples] for at in (0, -1)
+    )
     expected = sacrebleu.corpus_bleu([p.replace("\n", " ") for p in predictions], [firsts, lasts])
     ours = measured("bleu", predictions, examples)
     assert ours.total() == pytest.approx(expected.score) and ours.each()[0] == 0

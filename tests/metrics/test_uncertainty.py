@@ -10,14 +10,21 @@ def test_an_interval_is_scipys_also_for_a_ratio():
     rng = np.random.default_rng(0)
     wholes = rng.integers(1, 30, 200)
     parts = rng.binomial(wholes, rng.beta(1, 3, 200))
-    ours = intervals({"mean": Measure.mean(parts), "share": Measure.percentage([*zip(parts, wholes, strict=True)])})
+    ours = intervals(
+        {
+            "mean": Measure.mean(parts),
+            "share": Measure.percentage([*zip(parts, wholes, strict=True)]),
+        }
+    )
     formulas = {
         "mean": lambda parts, wholes, axis: parts.mean(axis),
         "share": lambda parts, wholes, axis: 100 * parts.sum(axis) / wholes.sum(axis),
     }
     for name, formula in formulas.items():
         theirs = stats.bootstrap((parts, wholes), formula, paired=True, method="percentile", rng=1)
-        assert ours[name] == pytest.approx(theirs.confidence_interval, abs=theirs.standard_error / 4)
+        assert ours[name] == pytest.approx(
+            theirs.confidence_interval, abs=theirs.standard_error / 4
+        )
 
 
 @pytest.mark.parametrize("lead", [0, 0.15, 1])

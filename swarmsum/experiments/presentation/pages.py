@@ -20,14 +20,17 @@ STYLE: Any = {
     "figure.constrained_layout.use": True,
     "font.size": 9,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+    "savefig.dpi": 150,
     "svg.hashsalt": "swarmsum",
 }
 
 
 def image_address(figure: Figure, kind: str = "svg") -> str:
     content = io.BytesIO()
+    options: Any = {"metadata": {"Date": None}} if kind == "svg" else {"dpi": "figure"}
     with rc_context(STYLE):
-        figure.savefig(content, format=kind, metadata={"Date": None} if kind == "svg" else None)
+        figure.savefig(content, format=kind, **options)
     media = "svg+xml" if kind == "svg" else kind
     return f"data:image/{media};base64,{base64.b64encode(content.getvalue()).decode()}"
 

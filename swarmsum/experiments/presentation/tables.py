@@ -1,5 +1,6 @@
 """Tables that the terminal, the cards and the pages all show."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -29,6 +30,21 @@ class Table(NamedTuple):
 
     def cells(self) -> list[list[str]]:
         return [[cell_text(value) for value in row] for row in self.rows]
+
+    def wordy_columns(self) -> list[bool]:
+        """Which hold words, and so are aligned to the left."""
+        columns = zip(*self.cells(), [""] * len(self.header), strict=True)
+        return [any(cell[:1].isalpha() for cell in column) for column in columns]
+
+
+def printable(text: str) -> str:
+    """A terminal would obey an escape sequence in users' text, and XML can't hold one."""
+    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
+
+
+def settings_text(values: Mapping[str, Any]) -> str:
+    shown = {n: f"{v:.3g}" if isinstance(v, float) else v for n, v in values.items()}
+    return " ".join(f"{name}={value}" for name, value in shown.items())
 
 
 def cell_text(value: Any) -> str:
@@ -64,6 +80,16 @@ def split_tables(record: Mapping[str, Any], method: Mapping[str, Any]) -> Iterat
         bounds = record["intervals"][split]
         joined = {name: scores | {"intervals": bounds[name]} for name, scores in systems.items()}
         yield scores_table(f"{split.capitalize()} split", joined, method)
+    for split, systems in list(record.get("groups", {}).items())[-1:]:
+        (own, *others), shown = systems, ("rouge1", "rouge2", "rougeLsum", "rouge-mean")
+        rows = [
+            [value, round(scores["examples"]), *(scores[metric] for metric in shown)]
+            + [systems[name][value]["rouge-mean"] for name in others]
+            for value, scores in systems[own].items()
+        ]
+        header = ["Group", "Examples", *map(HEADINGS.__getitem__, shown), *others]
+        title = f"{split.capitalize()} split by group, beside the baselines' mean ROUGE"
+        yield Table(title, header, rows)
 
 
 def evaluation_tables(found: Mapping[str, Any]) -> Iterator[Table]:
@@ -130,6 +156,15 @@ def inspection_tables(found: Mapping[str, Any]) -> Iterator[Table]:
     if baselines := found["baselines"]:
         title = f"Baselines on the {baselines['split']} split"
         yield scores_table(title, baselines["systems"], baselines["method"])
+
+
+def setting_row(name: str, setting: Mapping[str, Any], quote: str = "") -> list[str]:
+    """Its name, default, stage and meaning, with names and values between `quote`s."""
+    default, choices = setting["default"], [f"{quote}{c}{quote}" for c in setting["choices"]]
+    shown = f"{quote}{json.dumps(default)}{quote}".replace('"', "")
+    meaning = setting["description"] + f" Choices: {', '.join(choices)}." * bool(choices)
+    is_all = choices and default == setting["choices"]
+    return [f"{quote}{name}{quote}", "All" if is_all else shown, setting["stage"], meaning]
 
 
 def usage_text(usage: Mapping[str, float]) -> str:

@@ -47,6 +47,10 @@ class Generative(Summarizer[SettingsT]):
     def constraints(cls) -> list[str]:
         return ["min_length <= max_length"]
 
+    @classmethod
+    def warm_up(cls) -> None:
+        torch.optim.SGD([torch.zeros(1)])  # The first optimizer imports torch's compiler.
+
     def parameter_count(self) -> int:
         return sum(parameter.numel() for parameter in self.network.parameters())
 

@@ -25,7 +25,7 @@ from swarmsum.models.neural.generative import Generative
 from swarmsum.models.neural.initial_vectors import start_from_vectors
 from swarmsum.models.neural.network import Network
 from swarmsum.models.neural.settings import NeuralSettings
-from swarmsum.models.neural.training import train_network
+from swarmsum.models.neural.training import BatchLoss, held_out_loss, train_network
 
 NeuralSettingsT = TypeVar("NeuralSettingsT", bound=NeuralSettings)
 Scores = Sequence[np.ndarray]
@@ -43,8 +43,11 @@ class NeuralSummarizer(Generative[NeuralSettingsT]):
     @abstractmethod
     def build(self, vocabulary_size: int) -> Network: ...
 
+    def sentence_scores(self, examples: Sequence[Example]) -> Scores | None:
+        return None
+
     def guided(self, source: Source, scores: Scores) -> Source:
-        """For a model that passes sentence scores to `train_on` and `decode`."""
+        """For a model that has sentence scores."""
         raise NotImplementedError
 
     def fit(self, train: Split) -> None:
@@ -54,13 +57,7 @@ class NeuralSummarizer(Generative[NeuralSettingsT]):
         settings, corpus = self.settings, Corpus.of(train, self.settings.preparation())
         self.vocabulary = corpus.vocabulary(settings.vocabulary_size, settings.min_word_examples)
 
-        def loss_of(rows: np.ndarray, progress: float) -> torch.Tensor:
-            ids = [corpus.source(row)[: settings.max_source_tokens] for row in rows]
-            words = [[corpus.words[i] for i in each] for each in ids] if self._contextual else []
-            source = self._source(ids, words, scores and [scores[row] for row in rows])
-            summaries = [corpus.summary(row)[: settings.max_summary_tokens] for row in rows]
-            return self.network.loss(source, pad(summaries, self.context.device), progress)
-
+        loss_of = self._loss_on(corpus, np.arange(len(corpus.words)), scores)
         lengths = np.minimum(corpus.source_lengths, settings.max_source_tokens)
         lengths += np.minimum(corpus.summary_lengths, settings.max_summary_tokens)
         torch.manual_seed(self.context.seed)
@@ -72,11 +69,33 @@ class NeuralSummarizer(Generative[NeuralSettingsT]):
             own_rates = dict.fromkeys(tuned, settings.encoder_learning_rate)
             train_network(self.network, loss_of, lengths, settings, self.context, own_rates)
 
+    def validation_loss(self, examples: Split, progress: float) -> float:
+        corpus = Corpus.of(examples, self.settings.preparation())
+        own_ids = np.array(self.vocabulary.encode(corpus.words))
+        loss_of = self._loss_on(corpus, own_ids, self.sentence_scores(examples))
+        rows = np.argsort(corpus.source_lengths)
+        return held_out_loss(self.network, loss_of, rows, self.settings, progress)
+
+    def _loss_on(self, corpus: Corpus, own_ids: np.ndarray, scores: Scores | None) -> BatchLoss:
+        """`own_ids` has the network's id for each of the corpus's."""
+        settings = self.settings
+
+        def loss_of(rows: np.ndarray, progress: float) -> torch.Tensor:
+            ids = [corpus.source(row)[: settings.max_source_tokens] for row in rows]
+            words = [[corpus.words[i] for i in each] for each in ids] if self._contextual else []
+            chosen = scores and [scores[row] for row in rows]
+            source = self._source([own_ids[each] for each in ids], words, chosen)
+            targets = [own_ids[corpus.summary(row)[: settings.max_summary_tokens]] for row in rows]
+            return self.network.loss(source, pad(targets, self.context.device), progress)
+
+        return loss_of
+
     def summarize(self, examples: Sequence[Example]) -> list[str]:
         pools = range(0, len(examples), _EXAMPLES_A_POOL)
-        return [text for at in pools for text in self.decode(examples[at : at + pools.step], None)]
+        return [text for at in pools for text in self._decode(examples[at : at + pools.step])]
 
-    def decode(self, examples: Sequence[Example], scores: Scores | None) -> list[str]:
+    def _decode(self, examples: Sequence[Example]) -> list[str]:
+        scores = self.sentence_scores(examples)
         settings, preparation = self.settings, self.settings.preparation()
         documents = [
             Document(sentences, self.vocabulary, settings.max_source_tokens)

@@ -102,20 +102,31 @@ def rate_share(step: int, steps: int, settings: TrainingSettings) -> float:
     return min(rising, falling[settings.schedule])
 
 
+@torch.no_grad()
+def held_out_loss(
+    network: nn.Module,
+    loss_of: BatchLoss,
+    rows: np.ndarray,
+    settings: TrainingSettings,
+    progress: float,
+) -> float:
+    network.eval()
+    batches = np.split(rows, range(settings.batch_size, len(rows), settings.batch_size))
+    return sum(len(batch) * loss_of(batch, progress).item() for batch in batches) / len(rows)
+
+
 class _EarlyStopping:
     def __init__(
         self, network: nn.Module, loss_of: BatchLoss, rows: np.ndarray, settings: TrainingSettings
     ) -> None:
-        self._network, self._loss_of, self._patience = network, loss_of, settings.patience
-        self._batches = np.split(rows, range(settings.batch_size, len(rows), settings.batch_size))
+        self._network, self._patience = network, settings.patience
+        # At one point of the schedule, so that the coverage loss can't start between two checks.
+        self._loss = partial(held_out_loss, network, loss_of, rows, settings, 0.0)
         self._lowest, self._misses = math.inf, 0
         self._best: dict[str, Tensor] = {}
 
-    @torch.no_grad()
     def is_stale(self) -> bool:
-        self._network.eval()
-        # At one point of the schedule, so that the coverage loss can't start between two checks.
-        loss = sum(len(batch) * self._loss_of(batch, 0.0).item() for batch in self._batches)
+        loss = self._loss()
         self._misses = 0 if loss < self._lowest else self._misses + 1
         if not self._misses:
             self._lowest = loss

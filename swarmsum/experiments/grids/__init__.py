@@ -1,0 +1,1 @@
+"""Grids: many studies from one file, run together and compared."""

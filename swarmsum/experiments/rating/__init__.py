@@ -1,0 +1,1 @@
+"""Blind rating of summaries by people."""

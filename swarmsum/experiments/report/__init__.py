@@ -1,0 +1,1 @@
+"""A run or grid as one HTML page."""
