@@ -21,7 +21,7 @@ import psutil
 from swarmsum.data.dataset import Dataset
 from swarmsum.data.store import Split
 from swarmsum.data.writers import write_records
-from swarmsum.models import Context
+from swarmsum.models.neural.recurrent import RecurrentNetwork
 from swarmsum.models.recurrent_models import PointerGenerator
 
 SIZES = {"train": 287_113, "validation": 13_368, "test": 11_490}
@@ -29,15 +29,12 @@ SIGNAL = "SWARMSUM_FIRST_STEP"
 
 
 class Signalling(PointerGenerator):
-    """Makes a file after its first training step."""
+    """Makes a file when its first batch's gradient is being computed."""
 
-    def fit(self, train: Split) -> None:
-        def report(fraction: float, losses: dict) -> str:
-            Path(os.environ[SIGNAL]).touch()
-            return "continue"
-
-        self.context = Context(**vars(self.context) | {"report": report})
-        super().fit(train)
+    def build(self, vocabulary_size: int) -> RecurrentNetwork:
+        network = super().build(vocabulary_size)
+        network.embedding.words.weight.register_hook(lambda _: Path(os.environ[SIGNAL]).touch())
+        return network
 
 
 def write_corpus(sample: Split, folder: Path, share: float) -> None:

@@ -120,6 +120,26 @@ def test_the_transformers_cache_gives_what_training_computes_at_once(seed, value
         torch.testing.assert_close(total / 15, network.loss(source, target, progress=1))
 
 
+@given(st.integers(0, 10_000), options(**HEADS), st.integers(2, 4))
+def test_reordered_beams_see_their_own_past_and_no_other(seed, values, width):
+    network, rng = transformer_of(seed, **values).eval(), np.random.default_rng(seed)
+    source = Source.of(sources_of(rng, 2), "cpu")
+    rows, written = torch.arange(2)[:, None], torch.full((2, 1, 1), BREAK)
+    with torch.no_grad():
+        state = network.start(source)
+        network.step(state, written[:, :, -1])
+        for _ in range(6):
+            parents = torch.from_numpy(rng.integers(written.shape[1], size=(2, width)))
+            tokens = torch.from_numpy(rng.integers(4, 8, size=(2, width)))
+            state.beams = {name: each[rows, parents] for name, each in state.beams.items()}
+            written = torch.cat([written[rows, parents], tokens[:, :, None]], 2)
+            together = network.step(state, tokens)
+        for beam in range(width):
+            alone = network.start(source)
+            *_, last = (network.step(alone, token) for token in written[:, beam].split(1, 1))
+            torch.testing.assert_close(together[:, beam], last[:, 0])
+
+
 @pytest.mark.parametrize("make", [network_of, transformer_of])
 def test_padding_and_order_change_nothing(make):
     network, rng = make(max_length=10).eval(), np.random.default_rng(1)
