@@ -1,5 +1,6 @@
 """Runs a command, and turns whatever ends it into a message and an exit status."""
 
+import io
 import logging
 import os
 import signal
@@ -20,6 +21,8 @@ _USERS_OWN = (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     log = logging.getLogger("swarmsum")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

@@ -1,6 +1,7 @@
 """YAML 1.2, in which `1e-3` is a number, `no` is a word and a repeated key is an error."""
 
 import io
+import re
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
@@ -8,11 +9,14 @@ from ruamel.yaml import YAML, YAMLError
 from swarmsum.errors import UserError
 
 MAX_CHARACTERS = 200_000
+# Text pasted from a web page has no-break spaces, which YAML would take for part of a key.
+_SPACING = re.compile(r"(?:^|(?<=[:,-]))[ \xa0]+", re.MULTILINE)
 
 
 def parse_yaml(text: str, origin: str) -> Any:
     if len(text) > MAX_CHARACTERS:
         raise UserError(f"{origin}: over {MAX_CHARACTERS:,} characters, so it is no study file")
+    text = _SPACING.sub(lambda spaces: " " * len(spaces[0]), text)
     try:
         content = YAML(typ="safe", pure=True).load(text)
     except (YAMLError, ValueError, TypeError, RecursionError) as error:

@@ -30,6 +30,15 @@ def test_help_imports_nothing_heavy():
     assert not any(name in done.stderr for name in ("torch", "optuna", "numpy"))
 
 
+def test_text_passes_through_in_any_locale(tmp_path, papers, monkeypatch):
+    (tmp_path / "lead.yaml").write_text(f"data: {papers}\nmodel: lead")
+    for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():
+        monkeypatch.setenv(name, value)
+    swarmsum("train", "lead.yaml", "--out", "lead", cwd=tmp_path)
+    text = "Café 鯨 sings.\n"
+    assert swarmsum("summarize", "lead", text=text, cwd=tmp_path)[0] == text
+
+
 def test_status_as_a_table_and_as_json(home):
     trials = json.loads(swarmsum("status", home / "runs/a", "--json")[0])["trials"]
     assert [trial["number"] for trial in trials] == [0, 1, 2]

@@ -66,6 +66,7 @@ def test_ratings_find_their_systems_however_they_are_saved(sheets):
     book.save(sheets / "rater-1.xlsx")
     header, *rows = filled(sheets / "rater-2.xlsx")
     rows = [[row[0].upper(), *row[1:3], f" {row[3]},0", ""] for row in reversed(rows)]
+    rows[0][3] += "E+00"
     save_csv(
         sheets / "rater-2.csv", [["Ratings"], map(str.title, header), [], *rows], delimiter=";"
     )

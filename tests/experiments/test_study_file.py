@@ -46,6 +46,11 @@ def test_numbers_choices_and_fixed_values(plan_of):
     ]
 
 
+def test_no_break_spaces_in_pasted_text_are_spaces(plan_of):
+    text = "data:\n  path: papers\nmodel: selector\noptimizer: {name: pso, inertia: 0.5}\n"
+    assert plan_of(text.replace(" ", "\xa0")).study == plan_of(text).study
+
+
 def test_lengths_follow_the_summaries_and_give_way_to_the_study(plan_of):
     assert plan_of(HEAD).search_space.defaults["min_length"] == 8
     assert plan_of(HEAD, "space.max_length=5").search_space.space.dimensions["min_length"].high <= 5

@@ -1,6 +1,5 @@
 """Filled sheets, read back: each system's means, and how well the raters agree."""
 
-import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,7 +18,6 @@ from swarmsum.files import read_versioned
 
 _COLUMNS = {"item", *CRITERIA}
 _SUFFIXES = (".xlsx", ".csv", ".tsv")
-_RATING = re.compile(rf"([{SCALE[0]}-{SCALE[-1]}])(?:[.,]0*)?")
 
 Ratings = dict[tuple[str, str], int]
 """By item and criterion."""
@@ -83,6 +81,13 @@ def _records(path: Path) -> Iterator[Record]:
     return read_delimited(path, _COLUMNS)
 
 
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return np.nan
+
+
 def _read(path: Path, items: Mapping[str, Any]) -> Ratings:
     ratings: Ratings = {}
     for place, row, damage in _records(path):
@@ -98,11 +103,11 @@ def _read(path: Path, items: Mapping[str, Any]) -> Ratings:
         for criterion in CRITERIA:
             if not (text := str(row[criterion]).strip()):
                 continue
-            if not (rating := _RATING.fullmatch(text)):
+            if (rating := _number(text)) not in SCALE:
                 raise UserError(
                     f"{place}: {criterion} is {text[:40]!r}; write a whole number from "
                     f"{SCALE[0]} to {SCALE[-1]}, or leave it empty"
                 )
-            if ratings.setdefault((item, criterion), int(rating[1])) != int(rating[1]):
+            if ratings.setdefault((item, criterion), int(rating)) != rating:
                 raise UserError(f"{place}: {item} was rated before, differently; keep one row")
     return ratings

@@ -29,7 +29,7 @@ def answer(cell: Searched, finished: int) -> Answer:
         trial = cell.study.trials[result.trial]
         tables = list(split_tables(dict(result), run.record["study"]))
         opening, among = f"The winner is {who}.", f" among {finished} cells" * (finished > 1)
-        details = [f"It was chosen{among} on validation data.", *result.notes]
+        details = [f"The winner was chosen{among} on validation data.", *result.notes]
     else:
         split, trial, tables, intervals = "validation", cell.best, [], {}
         baselines = validation_baselines(cell.study, run.record)
@@ -48,7 +48,8 @@ def answer(cell: Searched, finished: int) -> Answer:
     )
     settings = trial.user_attrs["settings"]
     searched = settings_text({name: settings[name] for name in _searched(trial.params)})
-    details.append(f"It is trial {trial.number} of seed {run.cell.seed}. {searched}".strip())
+    place = f"It is trial {trial.number} of seed {run.cell.seed}"
+    details.append(f"{place}, with {searched}." if searched else f"{place}.")
     if searched and trial.number == 0 and not run.record["from"]:
         opening += " No trial beat its first, the defaults."
     bounds = {name: own[objective.name] for name, own in intervals.items() if objective.name in own}
