@@ -38,6 +38,11 @@ class Surrogate:
         # The best prediction, not the best score, which noise would flatter.
         self._incumbent = self._quality.predict(known)[0].min()
 
+        failed = ~usable & ~history.pending
+        if failed.any():
+            # Or a region that always fails would stay unknown, and so look worth exploring.
+            self._quality.believe(x[failed][-MAX_POINTS:])
+
         self._success = None
         rows = np.flatnonzero(~history.pending)[-MAX_POINTS:]
         if not usable[rows].all():

@@ -69,7 +69,7 @@ def test_a_failing_region_is_left_without_hiding_the_optimum_beside_it(name, fai
     study = study_of(name, budget=30)
     study.optimize(objective, 30)
     assert study.best_value < 0.1
-    assert sum(trial.value is None or trial.value > 1e8 for trial in study.trials[15:]) <= 6
+    assert sum(trial.value is None or trial.value > 1e8 for trial in study.trials[15:]) <= 4
 
 
 @pytest.mark.parametrize("name", GUIDED)
