@@ -1,5 +1,6 @@
 """Any Hugging Face encoder-decoder or causal model, fine-tuned or as it is."""
 
+import itertools
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -106,22 +107,27 @@ class Pretrained(Generative[PretrainedSettings]):
 
     def summarize(self, examples: Sequence[Example]) -> list[str]:
         settings, sources = self.settings, [self._source(example) for example in examples]
-        order = sorted(
-            filter(sources.__getitem__, range(len(sources))), key=lambda i: len(sources[i])
-        )
+        lengths = [len(self._ids(source, special=False)) for source in sources]
+        order = sorted(filter(sources.__getitem__, range(len(sources))), key=lengths.__getitem__)
         size = max((32 if self.context.device == "cpu" else 128) // settings.beam_size, 1)
         summaries = [""] * len(examples)
         self.network.eval()
-        for start in range(0, len(order), size):
-            batch = order[start : start + size]
-            prompts = [self._prompt(sources[index], settings.max_length) for index in batch]
-            inputs = self._padded(prompts, "left" if self._is_causal else "right")
-            skipped = inputs["input_ids"].shape[1] if self._is_causal else 0
-            with self.computing():
-                written = self.network.generate(**inputs, **self._generation(skipped))[:, skipped:]
-            for index, text in zip(batch, self._tokenizer.batch_decode(written, True), strict=True):
-                summaries[index] = "\n".join(map(tidy_spacing, summary_sentences(text)))
+        for is_long, group in itertools.groupby(order, lambda i: lengths[i] >= settings.min_length):
+            while batch := list(itertools.islice(group, size)):
+                texts = self._generate([sources[index] for index in batch], is_long)
+                for index, text in zip(batch, texts, strict=True):
+                    summaries[index] = "\n".join(map(tidy_spacing, summary_sentences(text)))
         return summaries
+
+    def _generate(self, sources: list[str], held_to_minimum: bool) -> list[str]:
+        prompts = [self._prompt(source, self.settings.max_length) for source in sources]
+        inputs = self._padded(prompts, "left" if self._is_causal else "right")
+        skipped = inputs["input_ids"].shape[1] if self._is_causal else 0
+        options = self._generation(skipped)
+        options["min_new_tokens"] = self.settings.min_length if held_to_minimum else 1
+        with self.computing():
+            written = self.network.generate(**inputs, **options)[:, skipped:]
+        return self._tokenizer.batch_decode(written, True)
 
     def save(self, folder: Path) -> None:
         self.network.save_pretrained(folder)
@@ -213,7 +219,6 @@ class Pretrained(Generative[PretrainedSettings]):
             "do_sample": False,
             "num_beams": settings.beam_size,
             "length_penalty": settings.length_penalty if settings.beam_size > 1 else 1.0,
-            "min_new_tokens": settings.min_length,
             "max_new_tokens": min(settings.max_length, self._positions - 1),
             "no_repeat_ngram_size": 0,
             "logits_processor": [blocked] if settings.block_ngrams else [],

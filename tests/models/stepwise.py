@@ -114,12 +114,13 @@ class Stepwise:
         return total
 
 
-def is_allowed(tokens, token, settings):
+def is_allowed(source, tokens, token, settings):
     after_break = not tokens or tokens[-1] == BREAK
     if token in (PAD, UNKNOWN) or (token == BREAK and after_break):
         return False
     if token == END:
-        return after_break and len(tokens) >= max(settings.min_length, 1)
+        minimum = settings.min_length if len(source) > settings.min_length else 0
+        return after_break and len(tokens) >= max(minimum, 1)
     size, grown = settings.block_ngrams, [*tokens, token]
     if not size or BREAK in grown[-size:]:
         return True
@@ -138,7 +139,7 @@ def beam_search(network, source, settings):
             top = extended.topk(min(width + length + 4, len(extended)))
             found = 0
             for chance, token in zip(top.values.tolist(), top.indices.tolist(), strict=True):
-                if found < width and chance > 0 and is_allowed(tokens, token, settings):
+                if found < width and chance > 0 and is_allowed(source, tokens, token, settings):
                     candidates.append((total + math.log(chance), [*tokens, token], state))
                     found += 1
         best = sorted(candidates, key=lambda candidate: -candidate[0])[:width]

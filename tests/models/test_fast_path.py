@@ -105,6 +105,15 @@ def test_batched_beam_search_equals_the_stepwise_one(seed, values, **decoding):
     ]
 
 
+def test_only_a_source_as_long_as_the_minimum_is_held_to_it():
+    network = network_of(min_length=8, max_length=30, length_penalty=0.0).eval()
+    step, endings = network.step, torch.tensor([BREAK, END])
+    network.step = lambda state, tokens: step(state, tokens).index_fill(2, endings, 1.0)
+    sources = [np.array([BREAK, *[4] * size]) for size in (7, 8)]
+    short, long = beam_search(network, Source.of(sources, "cpu"), network.settings)
+    assert 0 < len(short) < 8 <= len(long)
+
+
 @given(st.integers(0, 10_000), options(**HEADS, feed_forward_layers=[1, 2]))
 def test_the_transformers_cache_gives_what_training_computes_at_once(seed, values):
     """As training sees all tokens at once, this also shows that none sees a later one."""

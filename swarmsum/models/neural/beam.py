@@ -23,10 +23,14 @@ def beam_search(network: Network, source: Source, settings: BeamSettings) -> lis
     ended: list[list[tuple[float, list[int]]]] = [[] for _ in live]
     written = torch.full((len(live), 1, 1), BREAK, device=device)  # (examples, beams, tokens)
     totals = torch.zeros(len(live), 1, device=device)
+    # Held to the minimum, the summary of a shorter source would be filled with nonsense.
+    is_long = (source.ids != PAD).sum(1, keepdim=True) > settings.min_length
+    shortest = (is_long * settings.min_length).clamp_(min=1)
+    earliest_end = int(shortest.min())
 
     for length in range(settings.max_length):
         probabilities = network.step(state, written[:, :, -1])
-        _forbid(probabilities, written, length, settings)
+        _forbid(probabilities, written, length, settings.block_ngrams, length >= shortest)
         # No beam contributes more than `width`, so only that many need a logarithm.
         likeliest, words = probabilities.topk(min(width, probabilities.shape[-1]), sorted=False)
         candidates = (totals[:, :, None] + likeliest.log()).flatten(1)
@@ -35,7 +39,7 @@ def beam_search(network: Network, source: Source, settings: BeamSettings) -> lis
         rows = torch.arange(len(live), device=device)
 
         ending = tokens == END
-        if length >= settings.min_length and ending.any():
+        if length >= earliest_end and ending.any():
             for row, beam in (ending & (totals > -torch.inf)).nonzero().tolist():
                 score = totals[row, beam].item() / (length + 1) ** settings.length_penalty
                 ended[live[row]].append((score, written[row, parents[row, beam], 1:].tolist()))
@@ -44,6 +48,7 @@ def beam_search(network: Network, source: Source, settings: BeamSettings) -> lis
             if len(going) < len(live):
                 live, rows = [live[row] for row in going], rows[going]
                 totals, tokens, parents = totals[rows], tokens[rows], parents[rows]
+                shortest = shortest[rows]
                 state.memory = {name: each[rows] for name, each in state.memory.items()}
 
         if not live:
@@ -64,22 +69,20 @@ def _select(beams: Tensor, origins: Tensor, like: Tensor) -> Tensor:
     return beams.flatten(0, 1).index_select(0, origins).unflatten(0, like.shape)
 
 
-def _forbid(probabilities: Tensor, written: Tensor, length: int, settings: BeamSettings) -> None:
+def _forbid(
+    probabilities: Tensor, written: Tensor, length: int, blocked: int, may_end: Tensor
+) -> None:
     """Zeroes what may not come next. A summary ends only after a sentence, and none is empty."""
     after_break = written[:, :, -1] == BREAK
-    size = settings.block_ngrams
-    if 0 < size <= length:
-        seen = written.unfold(2, size, 1)  # (examples, beams, n-grams, size)
-        repeats = (seen[..., :-1] == written[:, :, None, written.shape[2] - size + 1 :]).all(-1)
+    if 0 < blocked <= length:
+        seen = written.unfold(2, blocked, 1)  # (examples, beams, n-grams, their tokens)
+        repeats = (seen[..., :-1] == written[:, :, None, written.shape[2] - blocked + 1 :]).all(-1)
         # N-grams across a break are free, or no two sentences could end or begin alike.
         repeats &= (seen != BREAK).all(-1)
         probabilities.scatter_(2, seen[..., -1] * repeats, 0.0)
     probabilities[:, :, PAD : UNKNOWN + 1] = 0
     probabilities[:, :, BREAK].clamp_(min=1e-30).masked_fill_(after_break, 0)
-    if length < max(settings.min_length, 1):
-        probabilities[:, :, END] = 0
-    else:
-        probabilities[:, :, END].mul_(after_break)
+    probabilities[:, :, END].mul_(after_break & may_end)
 
 
 def _whole_sentences(tokens: list[int]) -> list[int]:

@@ -38,7 +38,11 @@ class BeamSettings(Settings):
         1.0, "decode", "Log-probability is divided by length to this power.", ge=0, le=5
     )
     min_length: int = setting(
-        0, "decode", "Tokens before a summary may end. Default: from the training summaries.", ge=0
+        0,
+        "decode",
+        "Tokens before a summary may end, if its source has as many. "
+        "Default: from the training summaries.",
+        ge=0,
     )
     max_length: int = setting(
         120, "decode", "Tokens at most. Default: from the training summaries.", ge=1, le=5000
