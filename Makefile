@@ -1,6 +1,7 @@
 PYTHON ?= python3.11
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses 2 --dist loadfile
 
 .PHONY: install demo test test-all lint
 
@@ -12,10 +13,10 @@ demo: .venv/with-core
 	$(BIN)/swarmsum export runs/quickstart --to runs/quickstart-model
 
 test: .venv/with-test
-	$(BIN)/pytest --quiet -m "not extras"
+	$(PYTEST) -m "not extras"
 
 test-all: .venv/with-dev
-	$(BIN)/pytest --quiet
+	$(PYTEST)
 
 lint: .venv/with-dev
 	$(BIN)/ruff check .

@@ -28,7 +28,7 @@ from swarmsum.experiments.report.progress_plots import best_so_far
 from swarmsum.experiments.report.setting_plots import importances
 from swarmsum.experiments.result import Sample
 from swarmsum.experiments.status import status
-from tests.experiments.conftest import run_in_process
+from tests.in_process import run_in_process
 from tests.toy_data import write_papers
 from tests.toy_model import NAME
 

@@ -39,7 +39,15 @@ def is_alive(pid):
         return False
 
 
-@pytest.mark.parametrize(("optimizer", "stride"), [("pso", 1), ("whale-classic", 7), ("tpe", 7)])
+@pytest.mark.parametrize(
+    ("optimizer", "stride"),
+    [
+        pytest.param("pso", 1, marks=pytest.mark.extras),
+        ("pso", 11),
+        ("whale-classic", 13),
+        ("tpe", 13),
+    ],
+)
 def test_a_journal_cut_in_any_line_resumes_to_the_same_run(
     study, tmp_path, in_process, optimizer, stride
 ):

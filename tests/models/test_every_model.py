@@ -9,10 +9,9 @@ import pytest
 
 import swarmsum
 from swarmsum.data.dataset import Dataset
-from swarmsum.experiments import driver
 from swarmsum.experiments.export import export, train
 from tests.command import ROOT
-from tests.experiments.test_resume import InProcess
+from tests.in_process import run_in_process
 from tests.toy_data import write_riddles
 
 RECURRENT = {
@@ -55,7 +54,7 @@ WRITING = {
 @pytest.fixture
 def summaries_of(papers, tmp_path, monkeypatch):
     """Runs a study of one trial. Gives the exported model's test summaries, and the references."""
-    monkeypatch.setattr(driver, "Pool", InProcess)
+    run_in_process(monkeypatch)
 
     def run(model, space, papers=papers):
         study = {
