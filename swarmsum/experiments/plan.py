@@ -17,7 +17,7 @@ from swarmsum.experiments.study import NO_SEARCH, Budget, Study
 from swarmsum.files import digest, file_digest
 from swarmsum.metrics.overlap import warn_of_lost_text
 from swarmsum.metrics.scoring import OF_SOURCES, Scoring
-from swarmsum.optimizers import create
+from swarmsum.optimizers.registry import create, takes_several_objectives
 from swarmsum.optimizers.sampler import SeededSampler
 
 DEFAULT_TRIALS = 24
@@ -87,6 +87,8 @@ class Plan:
         with placed("optimizer"):
             for key in settings.keys() & {"seed", "budget", "space", "constraints"}:
                 raise UserError(f"{key} is a key of the study itself; move it to the top level")
+            if len(self.objectives) > 1 and not takes_several_objectives(name):
+                raise UserError(f"{name} takes one objective; for several use a swarm, tpe or gp")
             name = "random" if name == NO_SEARCH else name  # Its space is empty.
             return create(name, self.study.seed, horizon, self.search_space.space, **settings)
 

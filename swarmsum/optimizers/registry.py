@@ -73,6 +73,10 @@ def create(
     return CubeSampler(_proposer(name, settings), seed, budget, space)
 
 
+def takes_several_objectives(name: str) -> bool:
+    return name != "cmaes" and name.partition(":")[0] not in _LIBRARIES
+
+
 def _proposer(name: str, settings: dict[str, Any]) -> Proposer:
     library, colon, algorithm = name.partition(":")
     if colon and library in _LIBRARIES:

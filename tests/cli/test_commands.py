@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from swarmsum.experiments.presentation.tables import settings_text
 from tests import toy_model
 from tests.command import ROOT, swarmsum
 
@@ -44,6 +45,11 @@ def test_status_as_a_table_and_as_json(home):
     assert [trial["number"] for trial in trials] == [0, 1, 2]
     assert trials[0]["state"] == "COMPLETE" and trials[0]["params"] == {"x": 0.2, "padding": 2}
     assert f"{trials[0]['value']:.2f}" in swarmsum("status", home / "runs/a")[0]
+
+
+def test_a_subset_is_shown_by_its_members():
+    switches = {"use.a": True, "use.b": False, "use.c": True, "drop.a": False, "rate": 0.12345}
+    assert settings_text(switches) == "use=[a,c] drop=[] rate=0.123"
 
 
 def test_compare_report_and_rate(home, papers):

@@ -72,6 +72,7 @@ def test_overrides_reach_any_key_and_their_paths_start_here(tmp_path):
     [
         (HEAD + "optimiser: pso", "unknown key 'optimiser'; did you mean 'optimizer'"),
         (HEAD + "budget: {trails: 3}", "budget: unknown key 'trails'; did you mean 'trials'"),
+        (HEAD + "optimizer: cmaes\nobjective: [rouge1, words]", "cmaes takes one objective"),
         (HEAD + "budget: {trials: 0}", "budget.trials: should be greater"),
         (HEAD + "budget: {minutes: 1:30}", "budget.minutes: should be a valid number"),
         (HEAD + "budget: 5", "budget: should be `key: value` pairs"),

@@ -43,8 +43,18 @@ def printable(text: str) -> str:
 
 
 def settings_text(values: Mapping[str, Any]) -> str:
-    shown = {n: f"{v:.3g}" if isinstance(v, float) else v for n, v in values.items()}
-    return " ".join(f"{name}={value}" for name, value in shown.items())
+    """A subset is shown by its members, also if it comes as a switch for each."""
+    gathered: dict[str, Any] = {}
+    for name, value in values.items():
+        subset, dot, member = name.partition(".")
+        gathered[subset] = [*gathered.get(subset, []), *[member] * value] if dot else value
+    return " ".join(f"{name}={_setting_text(value)}" for name, value in gathered.items())
+
+
+def _setting_text(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{','.join(map(str, value))}]"
+    return f"{value:.3g}" if isinstance(value, float) else str(value)
 
 
 def cell_text(value: Any) -> str:
