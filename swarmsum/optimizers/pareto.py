@@ -1,7 +1,7 @@
 """Several objectives as one cost, weighted afresh for each suggestion."""
 
 import numpy as np
-from scipy.stats import rankdata
+import scipy  # Loads stats, which takes a second, only when it is used.
 
 
 def front(costs: np.ndarray) -> np.ndarray:
@@ -23,7 +23,8 @@ def scalarize(costs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """
     if costs.shape[1] == 1:
         return costs[:, 0]
-    weighted = rankdata(costs, axis=0) / len(costs) * rng.dirichlet(np.ones(costs.shape[1]))
+    ranks = scipy.stats.rankdata(costs, axis=0)
+    weighted = ranks / len(costs) * rng.dirichlet(np.ones(costs.shape[1]))
     return weighted.max(axis=1) + 0.05 * weighted.sum(axis=1)
 
 

@@ -31,6 +31,13 @@ def test_help_imports_nothing_heavy():
     assert not any(name in done.stderr for name in ("torch", "optuna", "numpy"))
 
 
+def test_a_run_starts_its_first_worker_before_the_slow_imports():
+    command = [sys.executable, "-X", "importtime", "-c", "import swarmsum.experiments.driver"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.split()[-1] for line in done.stderr.splitlines()}
+    assert imported & {"optuna", "torch", "scipy.stats", "pandas"} == {"optuna"}
+
+
 def test_text_passes_through_in_any_locale(tmp_path, papers, monkeypatch):
     (tmp_path / "lead.yaml").write_text(f"data: {papers}\nmodel: lead")
     for name, value in {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}.items():

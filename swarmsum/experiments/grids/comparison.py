@@ -7,8 +7,8 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+import scipy  # Loads stats, which takes a second, only when it is used.
 from pydantic import BaseModel
-from scipy.stats import rankdata
 
 from swarmsum.errors import UserError
 from swarmsum.experiments.grids import significance
@@ -165,7 +165,8 @@ def _ranks(merits: Table) -> Table:
         keys = [key for key in merits if key[0] == row]
         shared = sorted(set.intersection(*(set(merits[key]) for key in keys)))
         if shared and len(keys) > 1:
-            places = rankdata(-np.array([[merits[k][s] for s in shared] for k in keys]), axis=0)
+            table = np.array([[merits[k][s] for s in shared] for k in keys])
+            places = scipy.stats.rankdata(-table, axis=0)
             for key, own in zip(keys, places.tolist(), strict=True):
                 ranks[key] = dict(zip(shared, own, strict=True))
     return ranks
