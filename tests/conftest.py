@@ -1,4 +1,5 @@
 import os
+import signal
 
 import optuna
 import pytest
@@ -10,6 +11,8 @@ from tests.toy_data import write_papers
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 optuna.logging.set_verbosity(optuna.logging.WARNING)
+# A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -28,7 +28,7 @@ BINARY = b"3 2\n" + b"".join(f"{w} ".encode() + np.float32(v).tobytes() + b"\n" 
     ("name", "content"),
     [
         ("glove.txt", TEXT.encode()),
-        ("glove.txt.gz", gzip.compress(TEXT.encode())),
+        ("glove.txt.gz", gzip.compress(TEXT.encode(), mtime=0)),
         ("word2vec.vec", f"\ufeff4 2\n{TEXT}\n".replace("\n", " \r\n").encode()),
         ("word2vec.bin", BINARY),
     ],
