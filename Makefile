@@ -16,8 +16,8 @@ demo: .venv/with-core
 test: .venv/with-test
 	$(PYTEST) -m "not extras"
 
-test-all: .venv/with-dev
-	$(PYTEST)
+test-all: test .venv/with-dev
+	$(PYTEST) -m extras
 
 lint: .venv/with-dev
 	$(BIN)/ruff check .

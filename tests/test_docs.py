@@ -19,6 +19,7 @@ def examples(language):
     ]
 
 
+@pytest.mark.extras
 @pytest.mark.parametrize("code", examples("python"))
 def test_a_python_example_runs_and_its_own_assertions_hold(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -59,6 +59,7 @@ def test_a_subset_is_shown_by_its_members():
     assert settings_text(switches) == "use=[a,c] drop=[] rate=0.123"
 
 
+@pytest.mark.extras
 def test_compare_report_and_rate(home, papers):
     (cell,) = json.loads(swarmsum("compare", "runs/a", "--json", cwd=home)[0])["cells"]
     assert [cell[key] for key in ("optimizer", "seeds", "low", "high")] == ["pso", 1, None, None]

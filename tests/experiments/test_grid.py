@@ -58,6 +58,7 @@ def test_a_run_grows_into_a_grid_and_only_new_cells_run(grid, toy, tmp_path, in_
         swarmsum.run(grid | {"space": {"size": 2}}, tmp_path / "run")
 
 
+@pytest.mark.extras
 def test_a_killed_grid_resumes_to_the_same_cells(grid, toy, tmp_path):
     path = tmp_path / "grid.yaml"
     path.write_text(to_yaml(grid | {"space": {"seconds": 0.03}, "threads": 1}))

@@ -124,6 +124,7 @@ def test_the_best_so_far_passes_over_failed_trials(grid):
         assert list(best_so_far(cell)) == [max(values[: i + 1]) for i in range(len(values))]
 
 
+@pytest.mark.extras
 @pytest.mark.parametrize(("lines", "said"), [(1, "No trial is complete"), (40, "no winner yet")])
 def test_an_unfinished_run_has_a_report(grid, tmp_path, lines, said):
     cell = cells_in(grid)[0].folder.path

@@ -44,8 +44,8 @@ def is_alive(pid):
     [
         pytest.param("pso", 1, marks=pytest.mark.extras),
         ("pso", 11),
-        ("whale-classic", 13),
-        ("tpe", 13),
+        pytest.param("whale-classic", 13, marks=pytest.mark.extras),
+        pytest.param("tpe", 13, marks=pytest.mark.extras),
     ],
 )
 def test_a_journal_cut_in_any_line_resumes_to_the_same_run(

@@ -155,6 +155,7 @@ def test_several_objectives_give_a_front_whose_points_export(study, tmp_path):
     assert record["scores"]["validation"]["model"]["rouge1"] == points[front[-1]][0]
 
 
+@pytest.mark.extras
 def test_an_exported_configuration_retrains_to_the_same_weights(papers, tmp_path):
     space = {"hidden_size": 8, "embedding_size": 8, "epochs": 1}
     study = {"data": papers, "model": "pointer-generator", "space": space}

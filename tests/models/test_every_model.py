@@ -49,6 +49,11 @@ WRITING = {
     "coverage": ("coverage", RECURRENT | {"cell": "gru", "epochs": 16}),
     "plain-transformer": ("transformer", TRANSFORMER | {"copying": "none", "epochs": 14}),
 }
+VARIATIONS = {"see-et-al", "pointer-network", "glove", "coverage", "plain-transformer"}
+
+
+def cases(names):
+    return [pytest.param(name, marks=[pytest.mark.extras] * (name in VARIATIONS)) for name in names]
 
 
 @pytest.fixture
@@ -83,13 +88,13 @@ def riddles(tmp_path_factory):
     return write_riddles(tmp_path_factory.mktemp("riddles"))
 
 
-@pytest.mark.parametrize("name", COPYING)
+@pytest.mark.parametrize("name", cases(COPYING))
 def test_it_learns_to_copy_a_sentence_with_a_word_that_it_has_never_seen(summaries_of, name):
     summaries, references = summaries_of(*COPYING[name])
     assert sum(map(str.__eq__, summaries, references)) >= 9
 
 
-@pytest.mark.parametrize("name", WRITING)
+@pytest.mark.parametrize("name", cases(WRITING))
 def test_without_copying_it_learns_to_answer_in_other_words(summaries_of, riddles, name):
     model, space = WRITING[name]
     summaries, references = summaries_of(model, space | {"min_length": 1}, riddles)

@@ -37,7 +37,9 @@ def test_a_maximized_objective_takes_the_path_of_its_negative(name):
 @pytest.mark.parametrize("name", LEARNERS)
 def test_it_moves_towards_the_optimum(name):
     count = trials_to_learn(name)
-    study = study_of(name, budget=count)
+    # With the settings in its documentation, pyswarms itself doesn't settle in eight generations.
+    settings = {"w": 0.3, "c2": 1.0} if name.startswith("pyswarms") else {}
+    study = optuna.create_study(sampler=create(name, seed=0, budget=count, **settings))
     study.optimize(bowl, count)
     # Half of all random points come within 17, and one in 300 within 0.1.
     late = statistics.median(trial.value for trial in study.trials[-12:])
