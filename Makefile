@@ -4,7 +4,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint c
 # The tests start many processes, which would each compile the source anew without cached bytecode.
 PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --quiet --numprocesses 2 --dist loadfile
 
-.PHONY: install demo test test-all lint
+.PHONY: install demo test test-all test-gpu lint
 
 # Everything, for development.
 install: .venv/with-dev
@@ -14,10 +14,16 @@ demo: .venv/with-core
 	$(BIN)/swarmsum export runs/quickstart --to runs/quickstart-model
 
 test: .venv/with-test
-	$(PYTEST) -m "not extras"
+	$(PYTEST) -m "not extras and not gpu"
 
 test-all: test .venv/with-dev
 	$(PYTEST) -m extras
+
+# DATA is a folder of CNN/DailyMail, for the benchmark.
+test-gpu: .venv/with-test
+	$(BIN)/swarmsum doctor
+	$(BIN)/pytest --quiet -m gpu
+	$(BIN)/python -m benchmarks.gpu_speed $(if $(DATA),--data '$(DATA)')
 
 lint: .venv/with-dev
 	$(BIN)/ruff check .

@@ -4,11 +4,14 @@ It writes as many of the wanted sentence's words as its quality allows, which is
 Every call is noted in the folder named by TOY_FOLDER, where files also set off its faults.
 """
 
+import contextlib
+import ctypes
 import errno
 import json
 import os
 import random
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -21,6 +24,7 @@ class ToySettings(Settings):
     x: float = setting(0.2, "train", "Best at 0.7.", ge=0, le=1)
     size: int = setting(1, "train", "The parameter count; larger is better.", ge=1)
     seconds: float = setting(0.0, "train", "How long training takes.")
+    is_erratic: bool = setting(False, "train", "It takes a random share of twice that time.")
     luck: float = setting(0.0, "train", "What seed 0 adds to the quality, where x is below 0.3.")
     fails_above: float = setting(2.0, "train", "Raises where x is higher.")
     features: list[str] = setting([], "prepare", "Only `good` helps.")
@@ -42,9 +46,25 @@ def events(folder, kind):
 def armed(fault):
     """True once for each file that is named after the fault."""
     for trigger in Path(os.environ.get("TOY_FOLDER", "none")).glob(f"{fault}*"):
-        trigger.unlink()
-        return True
+        with contextlib.suppress(FileNotFoundError):  # Another worker has taken it.
+            trigger.unlink()
+            return True
     return False
+
+
+def misbehave(prefix=""):
+    if armed(f"{prefix}die"):
+        os.kill(os.getpid(), signal.SIGKILL)
+    if armed(f"{prefix}full-disk"):
+        raise OSError(errno.ENOSPC, "No space left on device")
+    if armed(f"{prefix}hang"):
+        note("child", subprocess.Popen(["sleep", "600"]).pid)
+        ctypes.PyDLL(None).sleep(600)  # Holds the interpreter's lock, as stuck native code may.
+    if armed(f"{prefix}grow"):
+        hoard = b"x" * 2**30
+        time.sleep(len(hoard))
+    if armed(f"{prefix}no-memory"):
+        raise MemoryError
 
 
 class Toy(Summarizer):
@@ -58,21 +78,24 @@ class Toy(Summarizer):
         settings, seed = self.settings, self.context.seed
         note("fit", settings.x, seed, len(train), os.getpid(), self.context.threads)
         print("a model may print")
-        if armed("die"):
-            os.kill(os.getpid(), signal.SIGKILL)
-        if armed("full-disk"):
-            raise OSError(errno.ENOSPC, "No space left on device")
+        misbehave()
         if settings.x > settings.fails_above:
             raise RuntimeError("x is too high")
         best = (
             0.9 - abs(settings.x - 0.7) - 0.2 / settings.size + 0.1 * ("good" in settings.features)
         )
         best += settings.luck * (seed == 0 and settings.x < 0.3)
-        for step in range(1, 10):
-            time.sleep(settings.seconds / 9)
+        done = int((self.context.checkpoint / "step").read_text()) if self.context.checkpoint else 0
+        pace = random.uniform(0, 2) if settings.is_erratic else 1
+        self.quality = best
+        for step in range(done + 1, 10):
+            note("step", settings.x, seed, step, os.environ.get("CUDA_VISIBLE_DEVICES"))
+            misbehave(f"at-{step}-")
+            time.sleep(pace * settings.seconds / 9)
             self.quality = best * (0.8 + 0.2 * step / 9)
             if self.context.report(step / 9, {"loss": 1 / step}) == "stop":
                 return
+            self.context.offer_checkpoint(lambda to, n=step: (to / "step").write_text(str(n)))
 
     def summarize(self, examples):
         note("summarize", sorted({example.id.partition("-")[0] for example in examples}))

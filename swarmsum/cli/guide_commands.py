@@ -60,3 +60,15 @@ def schema() -> None:
     from swarmsum.experiments.schema import study_schema
 
     o.print_json(study_schema())
+
+
+@app.command()
+def doctor(as_json: o.AsJson = False) -> None:
+    """Show devices, extras and caches, and check a training step on each device."""
+    from swarmsum.cli import show
+    from swarmsum.experiments.doctor import examine
+
+    found = examine()
+    o.print_json(found) if as_json else show.diagnosis(found)
+    if not all(check["passed"] for check in found["checks"]):
+        raise typer.Exit(1)

@@ -150,6 +150,32 @@ def _findings(record: Mapping[str, Any], method: Mapping[str, Any]) -> None:
         print(f"\nNote: {note}")
 
 
+def diagnosis(found: Mapping[str, Any]) -> None:
+    print(", ".join(f"{name} {version}" for name, version in found["versions"].items()))
+    print(f"{found['cores']} core(s) and {found['memory_gb']:.1f} GB of memory may be used.")
+    devices = (each.values() for each in found["devices"])
+    _table("Devices", ["Device", "Name", "GB", "Precision"], devices)
+    print(found["gpu_note"] or "", end="\n" * bool(found["gpu_note"]))
+    extras = (
+        [name, f"pip install '.[{name}]'" if missing else "installed"]
+        for name, missing in found["missing_by_extra"].items()
+    )
+    _table("Extras", ["Extra", "State"], extras)
+    cache = found["cache"]
+    title = f"Caches, in {cache['folder']} with {cache['free_gb']:.1f} GB free"
+    _table(title, ["Kind", "MB"], cache["megabytes"].items())
+    checks = (
+        [
+            *map(check.get, ("device", "precision", "model")),
+            check["error"] or f"{check['loss_error']:.1e}, {check['update_error']:.1e}",
+            "ok" if check["passed"] else "FAILED",
+        ]
+        for check in found["checks"]
+    )
+    header = ["Device", "Precision", "Model", "Relative error of loss, update", "Result"]
+    _table("One training step, against one CPU thread in fp32", header, checks)
+
+
 def _table(title: str, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     tables([Table(title, header, [list(row) for row in rows])])
 

@@ -1,7 +1,9 @@
 """The commands that run a study, and make a model of it."""
 
+import os
 import shlex
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +13,7 @@ from typer import Argument, Option
 from swarmsum.cli import options as o
 
 app = typer.Typer()
+_HOW_TO_GO_ON = "once this is mended, the same command resumes the run"
 
 
 @app.command()
@@ -20,8 +23,22 @@ def run(
     ],
     out: Annotated[Path | None, Option(help="The run's folder. Default: runs/NAME.")] = None,
     overrides: o.Overrides = None,
-    workers: Annotated[int | None, Option(help="Trials at once. Default: by the cores.")] = None,
+    workers: Annotated[int | None, Option(help="Trials at once. Default: what fits.")] = None,
     device: o.Device = "auto",
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run the trials on this running Ray cluster.")
+    ] = None,
+    cpus_per_trial: Annotated[int | None, Option(help="The cores for each trial.")] = None,
+    gpus_per_trial: Annotated[
+        float | None, Option(help="Each trial's share of a GPU, such as 0.25.")
+    ] = None,
+    storage: Annotated[
+        str | None,
+        Option(metavar="URL", help="Also write every trial to this PostgreSQL database."),
+    ] = None,
+    repeatable: Annotated[
+        bool, Option("--repeatable", help="Make the results independent of timing.")
+    ] = False,
     start_from: Annotated[
         Path | None, Option("--from", help="Start from an earlier run's trials that fit.")
     ] = None,
@@ -33,25 +50,32 @@ def run(
     """Run a study or a grid. The same command resumes it."""
     from swarmsum.cli import show
     from swarmsum.experiments import driver, estimate, status
+    from swarmsum.experiments.faults import disk_error
     from swarmsum.experiments.result import Result
+    from swarmsum.experiments.workers.crew import Placement
 
     out = out or driver.default_folder(study)
+    overrides = ["repeatable=true"] * repeatable + (overrides or [])
+    placement = Placement(workers, device, ray, cpus_per_trial, gpus_per_trial)
     if dry_run:
-        found = estimate.dry_run(study, out, workers, device, overrides or ())
+        found = estimate.dry_run(study, out, placement, overrides)
         o.print_json(found) if as_json else show.estimate(found)
         return
     try:
-        result = driver.run(
-            study,
-            out,
-            workers=workers,
-            device=device,
-            overrides=overrides or (),
-            start_from=start_from,
-        )
+        options = {"overrides": overrides, "start_from": start_from, "storage": storage}
+        result = driver.run(study, out, **asdict(placement) | options)
     except KeyboardInterrupt:
         print("Interrupted. The same command resumes the run.", file=sys.stderr)
         raise typer.Exit(130) from None
+    except Exception as error:
+        if number := disk_error(error):
+            place = getattr(error, "filename", None) or f"{out}, or the cache"
+            cause = f"{place}: {os.strerror(number)}"
+        elif isinstance(error, ConnectionError):
+            cause = str(error).rstrip(".")
+        else:
+            raise
+        raise OSError(f"{cause}. No finished trial is lost; {_HOW_TO_GO_ON}") from None
     if as_json:
         o.print_json(result.model_dump())
         return

@@ -19,18 +19,20 @@ _SCHEMA = pa.schema([("example", pa.large_string())])
 _BATCH = 1024
 
 
-def _path(fingerprint: str) -> Path:
+def path_of(fingerprint: str) -> Path:
     return cache_folder("examples") / f"{fingerprint}.arrow"
 
 
 class Split(Sequence[Example]):
     def __init__(self, fingerprint: str) -> None:
         self.fingerprint = fingerprint
-        self._rows = pa.ipc.open_file(pa.memory_map(str(_path(fingerprint)))).read_all()["example"]
+        self._rows = pa.ipc.open_file(pa.memory_map(str(path_of(fingerprint)))).read_all()[
+            "example"
+        ]
 
     @staticmethod
     def exists(fingerprint: str) -> bool:
-        return _path(fingerprint).exists()
+        return path_of(fingerprint).exists()
 
     @staticmethod
     def store(examples: Iterable[Example]) -> "Split":
@@ -62,7 +64,7 @@ class Split(Sequence[Example]):
 
     def __iter__(self) -> Iterator[Example]:
         # Read, not mapped, so that one pass over a large split leaves none of it resident.
-        with pa.OSFile(str(_path(self.fingerprint))) as file:
+        with pa.OSFile(str(path_of(self.fingerprint))) as file:
             batches = pa.ipc.open_file(file)
             for index in range(batches.num_record_batches):
                 yield from map(_decoded, batches.get_batch(index)["example"].to_pylist())
@@ -75,7 +77,7 @@ def _decoded(row: str) -> Example:
 
 class SplitWriter:
     def __init__(self) -> None:
-        self._partial, self._digest = partial_path(_path("")), hashlib.sha256()
+        self._partial, self._digest = partial_path(path_of("")), hashlib.sha256()
         self._file = pa.OSFile(str(self._partial), "wb")
         self._writer = pa.ipc.new_file(self._file, _SCHEMA)
         self._rows: list[str] = []
@@ -99,7 +101,7 @@ class SplitWriter:
         self._file.close()
         fingerprint = self._digest.hexdigest()[:24]
         if not Split.exists(fingerprint):
-            publish(self._partial, _path(fingerprint))
+            publish(self._partial, path_of(fingerprint))
         return Split(fingerprint)
 
     def _flush(self) -> None:

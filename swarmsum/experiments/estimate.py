@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from swarmsum.errors import UserError, placed
+from swarmsum.experiments.driver import crew_for
 from swarmsum.experiments.folder import RunFolder
 from swarmsum.experiments.grids.folder import GridFolder
-from swarmsum.experiments.grids.grid_run import GridRun
+from swarmsum.experiments.grids.grid_run import GridRun, Listing
 from swarmsum.experiments.job import execute
-from swarmsum.experiments.machine import workers_and_threads
 from swarmsum.experiments.study import StudySource, is_grid, name_of, read_content, study_of
 from swarmsum.experiments.study_run import StudyRun
+from swarmsum.experiments.workers.crew import Placement
+from swarmsum.models.devices import gpu_number
 
 _PROBE_SECONDS, _PROBE_EXAMPLES = 3, 32
 _LEAST_SHARE_TRAINED = 0.4
@@ -33,23 +35,26 @@ class _Pace:
 
 
 def dry_run(
-    study: StudySource, path: Path, workers: int | None, device: str, overrides: Sequence[str]
+    study: StudySource, path: Path, placement: Placement, overrides: Sequence[str]
 ) -> dict[str, Any]:
     """Checks all that `run` would, and writes nothing but the cache."""
+    if placement.ray is not None:
+        raise UserError("--dry-run times this machine; leave out --ray, and give --workers")
     origin, content = name_of(study), read_content(study, overrides)
     if is_grid(content) or GridFolder(path).started:
-        grid = GridRun(content, origin, path, workers, device)
-        workers = grid.workers
-        runs = [((cell.model, cell.variant), run) for cell, run in grid.runs.items()]
+        listing = Listing(content, origin, path)
+        crew = crew_for(placement, *listing.threads)
+        runs = [((c.model, c.variant), run) for c, run in GridRun(listing, crew).runs.items()]
     else:
         with placed(origin):
-            read = study_of(content)
-        workers, threads = workers_and_threads(workers, read.threads)
-        runs = [((read.model, None), StudyRun(read, origin, RunFolder(path), device, threads))]
+            read, folder = study_of(content), RunFolder(path)
+        crew = crew_for(placement, folder.first_threads(), read.threads)
+        runs = [((read.model, None), StudyRun(read, origin, folder, crew))]
         if changes := runs[0][1].changes():
             raise UserError(f"{path} holds another study: {'; '.join(changes)}")
+    workers, gpu = crew.capacity(), gpu_number(placement.device) or 0
     due = [(row, run) for row, run in runs if not run.result]
-    paces = {row: _probe(run) for row, run in dict(due).items()}
+    paces = {row: _probe(run, gpu) for row, run in dict(due).items()}
     at_once = 1 if len(runs) == 1 else min(workers, len(due) or 1)
     bounds = [_seconds(run, paces[row], workers / at_once) for row, run in due]
     return {
@@ -61,7 +66,8 @@ def dry_run(
     }
 
 
-def _probe(run: StudyRun) -> _Pace:
+def _probe(run: StudyRun, gpu: int) -> _Pace:
+    machine = run.machine.on_gpu(gpu)
     plan, space = run.plan, run.plan.search_space
     train = plan.splits["train"].sample(plan.study.search.train_examples)
     scored = plan.splits["validation"].sample(_PROBE_EXAMPLES)
@@ -70,7 +76,7 @@ def _probe(run: StudyRun) -> _Pace:
     # The first round prepares the data, which a run does only once.
     for seconds in 0, _PROBE_SECONDS:
         with tempfile.TemporaryDirectory() as store:
-            found = execute(replace(job, deadline=time.time() + seconds), run.machine, Path(store))
+            found = execute(replace(job, deadline=time.time() + seconds), machine, Path(store))
     training = found.scores["train-seconds"] / found.trained
     return _Pace(training / len(train), found.scores["decode-seconds"] / len(scored))
 

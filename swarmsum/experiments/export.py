@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from swarmsum.errors import UserError, placed
-from swarmsum.experiments import ranking
 from swarmsum.experiments.folder import RunFolder, differences
 from swarmsum.experiments.grids.folder import (
     GridFolder,
@@ -19,11 +18,14 @@ from swarmsum.experiments.grids.folder import (
     refuse_a_grid,
 )
 from swarmsum.experiments.job import execute
-from swarmsum.experiments.machine import Machine, cores
+from swarmsum.experiments.limits import cores
+from swarmsum.experiments.machine import Machine
 from swarmsum.experiments.plan import Plan
+from swarmsum.experiments.ranking import Standings
 from swarmsum.experiments.registry import BASELINES
 from swarmsum.experiments.result import Result
 from swarmsum.experiments.study import StudySource, name_of, read_study
+from swarmsum.experiments.supervisor import Supervisor
 from swarmsum.experiments.trained import check_replaceable, write_model
 from swarmsum.experiments.yaml_text import to_yaml
 from swarmsum.files import atomic
@@ -48,7 +50,7 @@ def export(run: Path, to: Path, trial: int | None = None, device: str = "auto") 
     objectives = record["study"]["objective"]
     front = [
         {"trial": each.number, **dict(zip(objectives, each.values, strict=True))}
-        for each in (ranking.pareto_front(study) if len(objectives) > 1 else [])
+        for each in (Standings.of(study).front() if len(objectives) > 1 else [])
     ]
     result = Result.current(folder.result, record["budget"])
     if trial is not None:
@@ -136,24 +138,25 @@ def train(
         return _train(plan, settings, out, device, Path(store), about)
 
 
+class _Progress(Supervisor):
+    def __init__(self) -> None:
+        self._shown = time.monotonic()
+
+    def progress(self, fraction: float, losses: Mapping[str, float]) -> None:
+        if time.monotonic() - self._shown > _SECONDS_A_MESSAGE:
+            self._shown = time.monotonic()
+            shown = "".join(f", {name} {value:.3f}" for name, value in losses.items())
+            log.info(f"{fraction:.0%} trained{shown}")
+
+
 def _train(
     plan: Plan, settings: dict[str, Any], out: Path, device: str, store: Path, about: dict[str, Any]
 ) -> dict[str, Any]:
     study, validation = plan.study, plan.splits.get("validation")
     machine = Machine.choose(plan.model, device, study.threads or cores(), study.precision)
-    last_message = time.monotonic()
-
-    def show(fraction: float, losses: Mapping[str, float]) -> None:
-        nonlocal last_message
-        if time.monotonic() - last_message > _SECONDS_A_MESSAGE:
-            last_message = time.monotonic()
-            log.info(
-                f"{fraction:.0%} trained" + "".join(f", {k} {v:.3f}" for k, v in losses.items())
-            )
-
     job = plan.job(settings, study.seed, plan.splits["train"], validation)
     try:
-        outcome = execute(job, machine, store, on_progress=show)
+        outcome = execute(job, machine, store, _Progress())
     except Diverged as error:
         raise UserError(f"training diverged: {error}") from None
     as_run = {

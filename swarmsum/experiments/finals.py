@@ -10,14 +10,15 @@ from optuna.trial import FrozenTrial
 
 from swarmsum.data.store import Split
 from swarmsum.errors import UserError
-from swarmsum.experiments import ranking
 from swarmsum.experiments.job import SAMPLES, Job, Outcome
 from swarmsum.experiments.plan import Plan
-from swarmsum.experiments.pool import Site, Task
+from swarmsum.experiments.ranking import Standings
+from swarmsum.experiments.records.ledger import Ledger
 from swarmsum.experiments.registry import BASELINES
 from swarmsum.experiments.result import Finalist, Result, Sample
 from swarmsum.experiments.schedule import Schedule
 from swarmsum.experiments.search import SECONDS
+from swarmsum.experiments.workers.pool import Site, Task
 from swarmsum.files import digest
 from swarmsum.metrics.energy import Usage, combined
 
@@ -49,8 +50,9 @@ def _record_name(weights: str, settings: Mapping[str, Any], scored: str | None) 
 
 
 class Finals:
-    def __init__(self, plan: Plan, study: optuna.Study, schedule: Schedule, site: Site) -> None:
-        self._plan, self._study, self._schedule, self._site = plan, study, schedule, site
+    def __init__(self, plan: Plan, ledger: Ledger, schedule: Schedule, site: Site) -> None:
+        self._plan, self._schedule, self._site = plan, schedule, site
+        self._ledger, self._study = ledger, ledger.study
         self._objective = plan.objectives[0]
         self._sign = 1 if self._objective.maximized else -1
         self._notes: list[str] = []
@@ -70,19 +72,22 @@ class Finals:
                 if not outcome.error:
                     self._study.set_user_attr(name, asdict(outcome))
                 self._study.set_user_attr(SECONDS, self._schedule.spent())
+                self._ledger.commit()
 
             # A training that was cut short is tried again, since there may be more time now.
             if name in recorded and recorded[name]["weights"] == job.weights:
                 found[key] = Outcome(**recorded[name])
             else:
-                yield Task(self._site, job, finish)
+                yield Task(
+                    self._schedule.named(f"{job.model} on seed {job.seed}"), self._site, job, finish
+                )
         while len(found) < len(jobs):
             yield None
         return {key: found[key] for key in jobs}
 
     def decide(self, searched_on: Split) -> Steps[Result]:
         plan = self._plan
-        best = ranking.finalists(self._study, plan.study.search.finalists)
+        best = Standings.of(self._study).finalists(plan.study.search.finalists)
         retrained = yield from self._retrain(best)
         finalists = [
             Finalist(
@@ -176,6 +181,7 @@ class Finals:
         self._schedule.announce("Scoring the winner on the test split")
         tested = {*self._study.user_attrs.get(_TESTED, []), digest(job.weights, job.settings)}
         self._study.set_user_attr(_TESTED, sorted(tested))
+        self._ledger.commit()
         job = replace(job, scored=self._plan.splits["test"].fingerprint)
         return (yield from self._succeeded({"winner": job} | self.baselines("test")))
 

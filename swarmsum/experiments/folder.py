@@ -3,6 +3,7 @@
 run.json      what the run is: written last at first start, and again when the budget is raised
 journal.log   Optuna's journal: the trials, and the results of every other job
 weights/      trained models, by the name in their job
+checkpoints/  of the trainings that are under way
 result.json   the winner, once there is one
 """
 
@@ -16,10 +17,10 @@ from typing import Any
 import optuna
 from filelock import FileLock, Timeout
 from optuna.samplers import BaseSampler
-from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 from swarmsum.errors import UserError
 from swarmsum.experiments.job import TRAINING_RECORD
+from swarmsum.experiments.records.journal import Journal, mend
 from swarmsum.files import PARTIAL, read_versioned, remove, write_json
 
 FORMAT = 1
@@ -31,7 +32,7 @@ class RunFolder:
         self.name = str(path)
         # Optuna's lock is a link, which would dangle if it held a relative path.
         self.path = path.absolute()
-        self.weights = self.path / "weights"
+        self.weights, self.checkpoints = self.path / "weights", self.path / "checkpoints"
         self.result = self.path / "result.json"
         self._record, self._journal = self.path / "run.json", self.path / "journal.log"
 
@@ -42,6 +43,9 @@ class RunFolder:
     def record(self) -> dict[str, Any]:
         return read_versioned(self._record, "run", FORMAT)
 
+    def first_threads(self) -> int | None:
+        return self.record()["threads"] if self.started else None
+
     def write_record(self, record: Mapping[str, Any]) -> None:
         write_json(self._record, {"format": FORMAT, **record})
 
@@ -49,20 +53,21 @@ class RunFolder:
     def owned(self) -> Iterator[None]:
         """Makes this process the only driver, and mends what a killed one has left."""
         with claimed(self.path, self.name, "driver.lock", self.started):
-            for leftover in [*self.path.glob(f"{PARTIAL}*"), *self.weights.glob(f"{PARTIAL}*")]:
-                remove(leftover)
-            for stale in self.path.glob("journal.log.lock*"):
-                remove(stale)
             if not self.started:
                 remove(self._journal)
-            elif self._journal.exists():
-                with self._journal.open("rb+") as journal:
-                    journal.truncate(journal.read().rfind(b"\n") + 1)
+            self.mend()
             yield
 
+    def mend(self) -> None:
+        """Only while no worker runs."""
+        for place in self.path, self.weights, *self.checkpoints.glob("*"):
+            for leftover in place.glob(f"{PARTIAL}*"):
+                remove(leftover)
+        mend(self._journal)
+
     def create_study(self, directions: list[Any]) -> optuna.Study:
-        with _quiet_optuna():
-            storage = JournalStorage(JournalFileBackend(str(self._journal)))
+        with quiet_optuna():
+            storage = Journal(self._journal)
             return optuna.create_study(
                 study_name=STUDY_NAME, storage=storage, directions=directions
             )
@@ -70,7 +75,7 @@ class RunFolder:
     def study(self, sampler: BaseSampler | None = None) -> optuna.Study:
         try:
             self._journal.stat()
-            storage = JournalStorage(JournalFileBackend(str(self._journal)))
+            storage = Journal(self._journal)
             return optuna.load_study(study_name=STUDY_NAME, storage=storage, sampler=sampler)
         except (FileNotFoundError, ValueError, KeyError):
             raise UserError(f"{self._journal} is missing or damaged; restore it") from None
@@ -82,9 +87,10 @@ class RunFolder:
         except FileNotFoundError:
             return {}
 
-    def keep_weights(self, names: Set[str]) -> None:
+    def keep_weights(self, names: Set[str], running: Set[str] = frozenset()) -> None:
+        """A training that is `running` may have saved under a longer name, if it was cut short."""
         for entry in self.weights.glob("[!.]*"):
-            if entry.name.removesuffix(".lock") not in names:
+            if entry.stem not in names and entry.stem.partition("-")[0] not in running:
                 # Renamed first, so that a half-deleted model is never taken for a whole one.
                 remove(entry.rename(entry.with_name(PARTIAL + entry.name)))
 
@@ -123,7 +129,7 @@ def lowered(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
 
 
 @contextmanager
-def _quiet_optuna() -> Iterator[None]:
+def quiet_optuna() -> Iterator[None]:
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     try:

@@ -1,30 +1,41 @@
-"""Optuna's successive halving, asked in a way that gives the same answer when a trial is redone."""
+"""Asynchronous successive halving (Li et al., 2020), with the verdicts of Optuna's pruner."""
 
-import copy
+import bisect
+import math
 
-import optuna
-from optuna.pruners import SuccessiveHalvingPruner
+from optuna.trial import FrozenTrial
 
 _RUNGS = 2
 
 
 class Halving:
+    """Higher values are better."""
+
     def __init__(self, factor: int) -> None:
         self._factor = factor
-        self._pruner = SuccessiveHalvingPruner(min_resource=1, reduction_factor=factor)
         self.rungs = [float(factor) ** (rung - _RUNGS) for rung in range(_RUNGS)]
         """Shares of training: a ninth and a third, for a factor of 3."""
+        self.steps = [factor**rung for rung in range(_RUNGS)]
+        """Under which a trial records its value at each rung."""
+        self._values: list[dict[int, float]] = [{} for _ in self.rungs]
+        self._ascending: list[list[float]] = [[] for _ in self.rungs]
 
-    def should_stop(self, trial: optuna.Trial, rung: int, value: float) -> bool:
-        step, study = self._factor**rung, trial.study
-        trials = study.get_trials(deepcopy=False)
-        fresh = copy.copy(trials[trial.number])
-        if step not in fresh.intermediate_values:
-            trial.report(value, step)
-        # The pruner notes each rung that it has judged, and would count this trial's twice.
-        fresh.intermediate_values = {step: value}
-        fresh.system_attrs = {f"completed_rung_{earlier}": value for earlier in range(rung)}
-        others = copy.copy(study)
-        rivals = [each for each in trials if each.number != trial.number]
-        others.get_trials = lambda *args, **kwargs: rivals  # type: ignore[method-assign]
-        return self._pruner.prune(others, fresh)
+    def add(self, trial: FrozenTrial) -> None:
+        for rung, step in enumerate(self.steps):
+            if step in trial.intermediate_values:
+                self.note(trial.number, rung, trial.intermediate_values[step])
+
+    def note(self, number: int, rung: int, value: float) -> None:
+        self.forget(number, rung)
+        self._values[rung][number] = value
+        bisect.insort(self._ascending[rung], value)
+
+    def forget(self, number: int, rung: int) -> None:
+        """So that a trial which is redone isn't its own rival."""
+        if number in self._values[rung]:
+            self._ascending[rung].remove(self._values[rung].pop(number))
+
+    def bar(self, rung: int) -> float:
+        """What one more trial must reach to be among the best one in `factor`."""
+        rivals = self._ascending[rung]
+        return rivals[-max((len(rivals) + 1) // self._factor, 1)] if rivals else -math.inf

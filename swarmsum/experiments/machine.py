@@ -1,18 +1,13 @@
 """What a run computes with, and a record of where it ran."""
 
-import os
 import platform
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
-from swarmsum.errors import UserError
+from swarmsum.experiments.limits import cores
 from swarmsum.models.base import Context, Precision, Summarizer
 from swarmsum.models.devices import describe_device, fastest_precision, resolve_device
-
-MAX_WORKERS = 256
-# Beyond this, too many trials start before any result can guide them.
-_MOST_BY_DEFAULT = 8
 
 
 @dataclass(frozen=True)
@@ -33,6 +28,10 @@ class Machine:
             return cls(device, threads, fastest_precision(device))
         return cls(device, threads, "bf16" if precision == "bf16" else "fp32")
 
+    def on_gpu(self, number: int) -> "Machine":
+        """For use outside a worker, which sees only its own GPU."""
+        return self if self.device == "cpu" else replace(self, device=f"cuda:{number}")
+
     def context(self, **rest: Any) -> Context:
         return Context(self.device, self.threads, self.precision, **rest)
 
@@ -44,15 +43,3 @@ class Machine:
             "system": platform.platform(),
             "versions": {"python": platform.python_version()} | {p: version(p) for p in packages},
         }
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def workers_and_threads(workers: int | None, threads: int | None) -> tuple[int, int]:
-    """Whichever isn't given divides the cores."""
-    if workers is not None and not 1 <= workers <= MAX_WORKERS:
-        raise UserError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
-    workers = workers or max(1, min(cores() // (threads or 1), _MOST_BY_DEFAULT))
-    return workers, threads or max(cores() // workers, 1)

@@ -9,6 +9,8 @@ from swarmsum.metrics.scoring import HIGHER_IS_BETTER, METRICS
 from swarmsum.space import is_number
 
 COSTS = ("train-seconds", "decode-seconds", "parameters", "peak-memory", "energy", "carbon")
+TIMED_COSTS = frozenset(COSTS) - {"parameters"}
+"""They are measured, and so differ from run to run."""
 _TERM = re.compile(r"\s*([+-]?)\s*(?:(\d*\.?\d+(?:e[+-]?\d+)?)\s*\*\s*)?([A-Za-z][\w-]*)\s*")
 
 

@@ -4,7 +4,7 @@ import datetime
 import logging
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from optuna.trial import FrozenTrial
 
@@ -21,7 +21,9 @@ def clock_text(seconds: float) -> str:
 
 
 class Schedule:
-    def __init__(self, plan: Plan, workers: int, began: float, cell: str = "") -> None:
+    def __init__(
+        self, plan: Plan, workers: Callable[[], int], began: float, cell: str = ""
+    ) -> None:
         """`began` is this command's start, moved back by the time that earlier ones have spent."""
         self._cell = cell
         self._began, self.workers, self._search = began, workers, plan.study.search
@@ -34,7 +36,10 @@ class Schedule:
         self._test_ratio = sizes.get("test", 0) / scored
 
     def announce(self, news: str) -> None:
-        log.info(f"{self._cell}: {news}" if self._cell else news)
+        log.info(self.named(news))
+
+    def named(self, text: str) -> str:
+        return f"{self._cell}: {text}" if self._cell else text
 
     def spent(self) -> float:
         return time.time() - self._began
@@ -55,7 +60,7 @@ class Schedule:
         scores = [trial.user_attrs["scores"] for trial in finalists[:count]]
         training = max((each["train-seconds"] for each in scores), default=0) * self._train_ratio
         scoring = max((each["decode-seconds"] for each in scores), default=0)
-        rounds = math.ceil(len(scores) * seeds / self.workers)
+        rounds = math.ceil(len(scores) * seeds / self.workers())
         between = max(rounds - 1, 0) * scoring * self._validation_ratio
         return _MARGIN * (rounds * training + between) + self.closing_seconds(finalists)
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from optuna.trial import FrozenTrial, TrialState
 
-from swarmsum.experiments import ranking
 from swarmsum.experiments.finals import usage_of
 from swarmsum.experiments.folder import RunFolder
 from swarmsum.experiments.grids.folder import GridFolder, cells_in
+from swarmsum.experiments.ranking import Standings
 from swarmsum.experiments.result import Result
 
 
@@ -42,7 +42,7 @@ def _of_run(folder: RunFolder) -> dict[str, Any]:
         "budget": record["budget"],
         "split": "validation",
         "trials": [_describe(trial) for trial in study.get_trials(deepcopy=False)],
-        "front": [trial.number for trial in ranking.pareto_front(study)],
+        "front": [trial.number for trial in Standings.of(study).front()],
         "result": result and result.model_dump(),
     }
 

@@ -11,7 +11,8 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from swarmsum.data.origin import is_named
 from swarmsum.data.spec import DataSpec
 from swarmsum.errors import UserError, placed, unknown
-from swarmsum.experiments.objective import Objective
+from swarmsum.experiments.faults import Faults
+from swarmsum.experiments.objective import TIMED_COSTS, Objective
 from swarmsum.experiments.registry import address_of
 from swarmsum.experiments.yaml_text import MAX_CHARACTERS, parse_yaml
 from swarmsum.files import open_text
@@ -21,11 +22,12 @@ from swarmsum.validation import Section, validated
 
 RECIPES = Path(__file__).with_name("recipes")
 NO_SEARCH = "none"
+_WIDEST_WINDOW = 10_000
 GRID_KEYS = ("variants", "folds")
 # `data: aclsum` is short for `data: {path: aclsum}`.
 _SHORTHANDS = {"data": "path", "optimizer": "name"}
 # Each is a path if there is such a file or folder, and otherwise a name.
-_PATH_SETTINGS = ("vectors", "encoder", "entity_model", "checkpoint")
+PATH_SETTINGS = ("vectors", "encoder", "entity_model", "checkpoint")
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -69,6 +71,8 @@ class Study(Scoring):
     energy: Energy = Energy()
     threads: int | None = Field(default=None, ge=1, le=1024)
     precision: Literal["auto", "fp32", "bf16"] = "auto"
+    repeatable: bool | int = False
+    faults: Faults = Faults()
 
     @field_validator("metrics", "constraints", mode="before")
     @classmethod
@@ -86,6 +90,22 @@ class Study(Scoring):
     def _known_model(cls, name: str) -> str:
         address_of(name)
         return name
+
+    @field_validator("repeatable", mode="before")
+    @classmethod
+    def _a_switch_or_a_window(cls, value: Any) -> Any:
+        if not isinstance(value, int) or not 0 <= value <= _WIDEST_WINDOW:
+            raise UserError(f"write true, or how many trials may run at once; not {value!r:.80}")
+        return value
+
+    @model_validator(mode="after")
+    def _repeats_without_a_clock(self) -> "Study":
+        timed = [name for each in self.objective for name in Objective(each).weights]
+        timed = [name for name in timed if name in TIMED_COSTS]
+        if self.repeatable and (timed or self.budget.minutes):
+            cause = f"the objective {timed[0]}" if timed else "budget.minutes"
+            raise UserError(f"repeatable: {cause} depends on timing; leave one of them out")
+        return self
 
     @model_validator(mode="before")
     @classmethod
@@ -177,7 +197,7 @@ def _spell_out(content: dict[str, Any], start: Path) -> None:
     owners = [content, *(models if isinstance(models, list) else [models])]
     for owner in [*owners, *(variants.values() if isinstance(variants, dict) else ())]:
         space = owner.get("space") if isinstance(owner, dict) else None
-        for name in space.keys() & _PATH_SETTINGS if isinstance(space, dict) else ():
+        for name in space.keys() & PATH_SETTINGS if isinstance(space, dict) else ():
             owner["space"][name] = _located(owner["space"][name], start)
 
 

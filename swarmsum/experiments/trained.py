@@ -13,7 +13,8 @@ from swarmsum.data.spec import DataSpec
 from swarmsum.data.store import Split
 from swarmsum.errors import UserError, unknown
 from swarmsum.experiments.job import TRAINING_RECORD
-from swarmsum.experiments.machine import Machine, cores
+from swarmsum.experiments.limits import cores
+from swarmsum.experiments.machine import Machine
 from swarmsum.experiments.presentation.card import card
 from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.yaml_text import to_yaml

@@ -34,7 +34,6 @@ def import_trials(
         if values is None:
             continue
         params = space.flatten(values)
-        rungs = {key: value for key, value in trial.system_attrs.items() if "rung" in key}
         study.add_trial(
             optuna.create_trial(
                 state=trial.state,
@@ -42,7 +41,6 @@ def import_trials(
                 params=params,
                 distributions={name: distributions[name] for name in params},
                 user_attrs=trial.user_attrs | {"from": f"{source.name}, trial {trial.number}"},
-                system_attrs=rungs if same_rungs else {},
                 intermediate_values=trial.intermediate_values if same_rungs else {},
             )
         )

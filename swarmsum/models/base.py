@@ -57,11 +57,16 @@ class Context:
     threads: int = 1
     precision: Precision = "fp32"
     seed: int = 0
-    checkpoints: Path | None = None
-    """An empty folder for files that the training needs only while it runs."""
     report: Callable[[float, Mapping[str, float]], Verdict] = lambda fraction, scores: "continue"
     """Call it often, with the share of training done and any losses; return if it says "stop".
     It may call `summarize` to score the model as it stands."""
+    offer_checkpoint: Callable[[Callable[[Path], None]], None] = lambda write: None
+    """Optional: call it often in `fit`, with a function that writes the training's state into an
+    empty folder. That function is called only when a checkpoint is due."""
+    checkpoint: Path | None = None
+    """The last such folder, if this training was interrupted before."""
+    pulse: Callable[[], None] = lambda: None
+    """Call it during long work without reports, which would be taken for a hang."""
 
 
 class Diverged(ArithmeticError):

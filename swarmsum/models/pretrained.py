@@ -3,6 +3,7 @@
 import itertools
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,9 @@ from swarmsum.data.text import summary_sentences, tidy_spacing
 from swarmsum.errors import UserError, require
 from swarmsum.models.base import Setup, setting
 from swarmsum.models.hub import from_hub
+from swarmsum.models.neural.batches import uploaded
 from swarmsum.models.neural.generative import Generative
+from swarmsum.models.neural.portions import Portions
 from swarmsum.models.neural.settings import BeamSettings, TrainingSettings
 from swarmsum.models.neural.training import BatchLoss, held_out_loss, train_network
 from swarmsum.models.text_settings import TextSettings
@@ -99,9 +102,10 @@ class Pretrained(Generative[PretrainedSettings]):
         return held_out_loss(self.network, loss_of, rows, self.settings, progress)
 
     def _loss_on(self, examples: Split) -> BatchLoss:
-        def loss_of(rows: np.ndarray, progress: float) -> torch.Tensor:
+        def loss_of(rows: np.ndarray, progress: float) -> tuple[torch.Tensor, int]:
             batch = self._training_batch([examples[row] for row in rows.tolist()])
-            return self.network(**batch).loss
+            tokens = int((batch["labels"] != _IGNORED).sum())
+            return self.network(**self._on_device(batch)).loss, tokens
 
         return loss_of
 
@@ -110,18 +114,19 @@ class Pretrained(Generative[PretrainedSettings]):
         lengths = [len(self._ids(source, special=False)) for source in sources]
         order = sorted(filter(sources.__getitem__, range(len(sources))), key=lengths.__getitem__)
         size = max((32 if self.context.device == "cpu" else 128) // settings.beam_size, 1)
-        summaries = [""] * len(examples)
+        summaries, portions = [""] * len(examples), Portions(size)
         self.network.eval()
         for is_long, group in itertools.groupby(order, lambda i: lengths[i] >= settings.min_length):
-            while batch := list(itertools.islice(group, size)):
-                texts = self._generate([sources[index] for index in batch], is_long)
-                for index, text in zip(batch, texts, strict=True):
-                    summaries[index] = "\n".join(map(tidy_spacing, summary_sentences(text)))
+            rows = np.array(list(group))
+            texts = portions.each(partial(self._generate, sources, is_long), rows)
+            for index, text in zip(rows, texts, strict=True):
+                summaries[index] = "\n".join(map(tidy_spacing, summary_sentences(text)))
         return summaries
 
-    def _generate(self, sources: list[str], held_to_minimum: bool) -> list[str]:
-        prompts = [self._prompt(source, self.settings.max_length) for source in sources]
-        inputs = self._padded(prompts, "left" if self._is_causal else "right")
+    def _generate(self, sources: list[str], held_to_minimum: bool, rows: np.ndarray) -> list[str]:
+        self.context.pulse()
+        prompts = [self._prompt(sources[row], self.settings.max_length) for row in rows]
+        inputs = self._on_device(self._padded(prompts, "left" if self._is_causal else "right"))
         skipped = inputs["input_ids"].shape[1] if self._is_causal else 0
         options = self._generation(skipped)
         options["min_new_tokens"] = self.settings.min_length if held_to_minimum else 1
@@ -194,9 +199,7 @@ class Pretrained(Generative[PretrainedSettings]):
         self, rows: list[list[int]], side: str, fill: int | None = None
     ) -> dict[str, torch.Tensor]:
         def pad(tensors: list[torch.Tensor], value: int) -> torch.Tensor:
-            return torch.nn.utils.rnn.pad_sequence(tensors, True, value, side).to(
-                self.context.device
-            )
+            return torch.nn.utils.rnn.pad_sequence(tensors, True, value, side)
 
         ids = [torch.tensor(row) for row in rows]
         mask = pad([torch.ones_like(row) for row in ids], 0)
@@ -204,6 +207,9 @@ class Pretrained(Generative[PretrainedSettings]):
             "input_ids": pad(ids, self._padding if fill is None else fill),
             "attention_mask": mask,
         }
+
+    def _on_device(self, batch: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+        return {name: uploaded(each, self.context.device) for name, each in batch.items()}
 
     def _generation(self, prompt_tokens: int) -> dict[str, Any]:
         from transformers import NoRepeatNGramLogitsProcessor

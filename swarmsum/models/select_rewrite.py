@@ -14,7 +14,7 @@ from swarmsum.data.example import Example
 from swarmsum.data.store import Split
 from swarmsum.data.vocabulary import BREAK
 from swarmsum.models.base import Setup, setting
-from swarmsum.models.neural.batches import Source
+from swarmsum.models.neural.batches import Source, uploaded
 from swarmsum.models.neural.recurrent import PointerSettings, RecurrentNetwork
 from swarmsum.models.neural.summarizer import Scores
 from swarmsum.models.recurrent_models import PointerGenerator
@@ -61,9 +61,8 @@ class SelectRewrite(PointerGenerator[SelectRewriteSettings]):
     def guided(self, source: Source, scores: Scores) -> Source:
         # A source's first token, a break, belongs to no sentence.
         rows = [torch.tensor([0, *(each - each.mean() if len(each) else each)]) for each in scores]
-        by_sentence = (
-            nn.utils.rnn.pad_sequence(rows, batch_first=True).to(source.ids.device).float()
-        )
+        padded = nn.utils.rnn.pad_sequence(rows, batch_first=True).float()
+        by_sentence = uploaded(padded, source.ids.device)
         is_break = source.ids == BREAK
         sentence = (is_break.cumsum(1) - is_break.long()).clamp(max=by_sentence.shape[1] - 1)
         by_token = _SCORE_SCALE * by_sentence.gather(1, sentence)

@@ -16,6 +16,7 @@ from swarmsum.experiments.grids.comparison import compare
 from swarmsum.experiments.grids.folder import cells_in
 from swarmsum.experiments.status import status
 from swarmsum.experiments.study import read_content
+from swarmsum.experiments.workers.crew import Placement
 from swarmsum.experiments.yaml_text import to_yaml
 from tests import command
 from tests.experiments.test_resume import essence, wait_for
@@ -146,7 +147,7 @@ def test_runs_whose_scores_mean_different_things_are_not_mixed(
 
 def test_a_dry_run_writes_nothing_and_counts_what_is_left(grid, tmp_path, in_process):
     def dry(content):
-        return estimate.dry_run(content, tmp_path / "run", 1, "cpu", ())
+        return estimate.dry_run(content, tmp_path / "run", Placement(1, "cpu"), ())
 
     found = dry(grid)
     assert found["to_run"] == 6 and 0 < found["low_seconds"] < found["high_seconds"]

@@ -1,9 +1,7 @@
 """A run that is stopped at any moment continues to the result of one that never was."""
 
-import os
 import shutil
 import signal
-import time
 
 import pytest
 
@@ -12,31 +10,9 @@ from swarmsum.errors import UserError
 from swarmsum.experiments.status import status
 from swarmsum.experiments.yaml_text import to_yaml
 from tests import command
+from tests.experiments.runs import essence
 from tests.toy_model import events
-
-
-def essence(folder):
-    found = status(folder)
-    trials = [[t[key] for key in ("number", "state", "value", "params")] for t in found["trials"]]
-    result = found["result"]
-    test = result["scores"]["test"]["winner"]["rouge-mean"]
-    return trials, result["finalists"], result["weights"], test, result["test_scorings"]
-
-
-def wait_for(condition):
-    give_up = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < give_up
-        time.sleep(0.01)
-
-
-def is_alive(pid):
-    try:
-        os.kill(pid, 0)
-        with open(f"/proc/{pid}/stat") as stat:
-            return stat.read().rpartition(")")[2].split()[0] != "Z"
-    except (ProcessLookupError, FileNotFoundError):
-        return False
+from tests.waiting import is_alive, wait_for
 
 
 @pytest.mark.parametrize(
@@ -80,6 +56,8 @@ def test_signals_lose_nothing_and_leave_no_worker(study, toy, tmp_path):
             process.send_signal(signal.SIGCONT)
             assert "Traceback" not in process.communicate()[1]
         assert process.returncode == exit_status
+        states = {trial["state"] for trial in status(folder)["trials"]}
+        assert stop == signal.SIGKILL or "RUNNING" not in states
         wait_for(lambda: not is_alive(events(toy, "fit")[-1][3]))
     swarmsum.run(path, folder, workers=1)
     swarmsum.run(path, tmp_path / "whole", workers=1)

@@ -100,17 +100,6 @@ def test_failures_are_recorded_and_only_failures_stop_the_run(study, tmp_path):
     assert states(status(tmp_path / "all")["trials"]) == ["FAIL"] * 5
 
 
-def test_the_machines_faults_never_count_against_a_trial(study, toy, tmp_path):
-    (toy / "full-disk").touch()
-    with pytest.raises(OSError, match="No space"):
-        run(study, tmp_path / "run", "budget.trials=2")
-    (toy / "die-1").touch()
-    (toy / "die-2").touch()
-    _, trials = run(study, tmp_path / "run", "budget.trials=2")
-    assert trials[0]["state"] == "COMPLETE" and len(trials) == 2
-    assert [x for x, *_ in events(toy, "fit")][:4] == [0.2] * 4
-
-
 def test_workers_dont_wait_for_each_other(study, toy, tmp_path):
     space = "space={seconds: {choices: [2.5], when: {size: 1}}, size: {low: 1, high: 1000}}"
     search = "search={early_stopping: false, finalists: 1, fresh_seeds: 1}"

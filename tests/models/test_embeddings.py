@@ -108,7 +108,7 @@ def test_pieces_are_averaged_into_words_also_past_the_window(checkpoints, monkey
     torch.testing.assert_close(found[0], expected)
     assert found[1].shape == (60, 8) and found[1].abs().sum(1).min() > 0
 
-    source = Source(torch.zeros(2, 60), None, [short, long])
+    source = Source(torch.zeros(2, 60), [short, long])
     first, again = module(source), Contextual(checkpoints["bert"], 4, tuned=False)
     monkeypatch.delattr(Contextual, "encode")
     again.project = module.project
@@ -125,8 +125,6 @@ def test_with_contextual_embeddings_the_decoder_sees_no_later_token(checkpoints,
     network.head.losses = lambda *parts: losses.append(plain(*parts)) or losses[-1]
     source = Source.of([np.array([BREAK, 4, 5, 6])], "cpu")
     for target in [4, 5, 6, 7], [4, 5, 9, 8]:
-        network.loss(
-            Source(source.ids, source.cues, [["", "we", "show", "that"]]), torch.tensor([target]), 0
-        )
+        network.loss(Source(source.ids, [["", "we", "show", "that"]]), torch.tensor([target]), 0)
     torch.testing.assert_close(losses[0][0, :2], losses[1][0, :2])
     assert losses[0][0, 2] != losses[1][0, 2]

@@ -16,7 +16,7 @@ def fitted(target_of, **values):
 
     def loss_of(rows, progress):
         steps.extend([progress] * network.training)
-        return (network.weight.sum() - target_of(network.training)) ** 2
+        return (network.weight.sum() - target_of(network.training)) ** 2, len(rows)
 
     train_network(
         network, loss_of, np.ones(40), TrainingSettings(batch_size=10, **values), Context()

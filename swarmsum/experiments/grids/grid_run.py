@@ -5,17 +5,20 @@ import math
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from swarmsum.errors import UserError, placed, some
 from swarmsum.experiments.folder import RunFolder
 from swarmsum.experiments.grids.cells import Cell, expand
 from swarmsum.experiments.grids.folder import GridFolder
-from swarmsum.experiments.machine import workers_and_threads
-from swarmsum.experiments.pool import Pool, Tasks
 from swarmsum.experiments.schedule import clock_text
 from swarmsum.experiments.study import Study
 from swarmsum.experiments.study_run import StudyRun
+from swarmsum.experiments.workers.crew import Crew
+from swarmsum.experiments.workers.pool import Pool, Tasks
+
+if TYPE_CHECKING:
+    from swarmsum.experiments.records.database import Database
 
 log = logging.getLogger(__name__)
 
@@ -23,20 +26,27 @@ _SHARE_FOR_CELLS = 0.95
 """Of a deadline. The rest is for reading the data and starting the workers."""
 
 
-class GridRun:
-    def __init__(
-        self, content: Mapping[str, Any], origin: str, path: Path, workers: int | None, device: str
-    ) -> None:
-        """Checks every cell, and writes nothing."""
+class Listing:
+    """A grid's studies, beside what its first start has fixed."""
+
+    def __init__(self, content: Mapping[str, Any], origin: str, path: Path) -> None:
         with placed(origin):
-            studies = expand(content)
-        self._grid, self._origin, self._device = GridFolder(path), origin, device
+            self.studies = expand(content)
+        self.origin, self.path, grid, root = origin, path, GridFolder(path), RunFolder(path)
+        self.known = grid.record() if grid.started else root.record() if root.started else {}
+        self.threads = self.known.get("threads"), next(iter(self.studies.values())).threads
+
+
+class GridRun:
+    def __init__(self, listing: Listing, crew: Crew) -> None:
+        """Checks every cell, and writes nothing."""
+        studies, known, path = listing.studies, listing.known, listing.path
+        self._grid, self._origin, self._crew = GridFolder(path), listing.origin, crew
         self._failures: list[str] = []
-        self._ended = 0
-        root = RunFolder(path)
-        known = self._grid.record() if self._grid.started else root.record() if root.started else {}
-        fixed = known.get("threads", next(iter(studies.values())).threads)
-        self.workers, self._threads = workers_and_threads(workers, fixed)
+        self._ended, root = 0, RunFolder(path)
+        for model, precision in {(study.model, study.precision) for study in studies.values()}:
+            crew.machine(model, precision)
+        self.workers = crew.capacity()
         # These stay as at first start, so that cells which are added later get the same.
         self.lanes = known.get("lanes", max(self.workers // len(studies), 1))
         rounds = math.ceil(len(studies) * self.lanes / self.workers)
@@ -54,15 +64,19 @@ class GridRun:
             if changes := run.changes():
                 raise _another_study(run.folder, changes)
 
-    def run(self) -> None:
-        with self._grid.owned(), Pool(self.workers, self._threads) as pool:
+    def run(self, pool: Pool, database: "Database | None") -> None:
+        with self._grid.owned():
             self._write_record()
             due = [cell for cell, run in self.runs.items() if not run.result]
+            for run in self.runs.values():
+                if database and run.result:
+                    with run.opened(self.lanes, database):
+                        pass  # Opening gives the database what it lacks.
             log.info(
                 f"Running {len(due)} of {len(self.runs)} cells in {self._grid.path}: "
-                f"{self.workers} worker(s) of {self._threads} thread(s)"
+                f"{self.workers} worker(s) of {self._crew.threads} thread(s)"
             )
-            cells = [self._tasks(cell, len(due), time.time()) for cell in due]
+            cells = [self._tasks(cell, len(due), time.time(), database) for cell in due]
             try:
                 pool.run(interleaved(iter(cells)))
             finally:
@@ -82,7 +96,7 @@ class GridRun:
             budget = study.budget.model_copy(update={"minutes": minutes * self._time_share})
             study = study.model_copy(update={"budget": budget})
         origin = ", ".join(filter(None, [self._origin, cell.model, cell.variant]))
-        return StudyRun(study, origin, folder, self._device, self._threads)
+        return StudyRun(study, origin, folder, self._crew)
 
     def _adopted(self, studies: Mapping[Cell, Study], root: RunFolder) -> Cell:
         """A single run that grows into a grid stays where it is, as one of the cells."""
@@ -99,7 +113,7 @@ class GridRun:
             log.info(f"{len(stored - places)} cell(s) are no longer listed. They stay on disk.")
         self._grid.write_record(
             {
-                "threads": self._threads,
+                "threads": self._crew.threads,
                 "lanes": self.lanes,
                 "time_share": self._time_share,
                 "at_root": self._at_root and self._at_root.model_dump(),
@@ -111,12 +125,11 @@ class GridRun:
             }
         )
 
-    def _tasks(self, cell: Cell, due: int, began: float) -> Tasks:
+    def _tasks(self, cell: Cell, due: int, began: float, database: "Database | None") -> Tasks:
         run = self.runs[cell]
         try:
-            with run.folder.owned():
-                run.open()
-                yield from run.tasks(self.lanes, time.time(), cell.name)
+            with run.opened(self.lanes, database):
+                yield from run.tasks(lambda: self.lanes, time.time(), cell.name)
         except UserError as error:
             self._failures.append(str(error))
             log.warning(f"{cell.name} failed: {error}")

@@ -4,7 +4,7 @@ An id at or past the vocabulary's size stands for an unknown word. It embeds as 
 its identity, so copying needs no second set of ids.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,9 +22,6 @@ _BATCHES_A_POOL = 50
 class Source:
     ids: Tensor
     """(examples, source). Every row starts with BREAK, so none is empty."""
-    cues: Tensor
-    """(examples, source, 3): the sentence's number from the start and from the end, and how often
-    the word occurs in this source."""
     words: list[list[str]] | None = None
     """For a contextual encoder."""
     scores: Tensor | None = None
@@ -34,22 +31,60 @@ class Source:
 
     @classmethod
     def of(cls, rows: Sequence[np.ndarray], device: str) -> "Source":
-        return cls(pad(rows, device), pad([_cues(row) for row in rows], device))
+        return cls(pad(rows, device))
+
+    def cues(self) -> Tensor:
+        """(examples, source, 3): the sentence's number from the start and from the end, and how
+        often the word occurs in this source."""
+        ids = self.ids
+        is_break, is_padding, ordered = (ids == BREAK).long(), ids == PAD, ids.sort().values
+        sentence = (is_break.cumsum(1) - is_break).masked_fill(is_padding, 0)
+        counts = torch.searchsorted(ordered, ids, right=True) - torch.searchsorted(ordered, ids)
+        cues = torch.stack([sentence, sentence.amax(1, keepdim=True) - sentence, counts], -1)
+        return cues.clamp(max=_CUE_LEVELS - 1) + _CUE_LEVELS * torch.arange(3, device=ids.device)
+
+
+def uploaded(values: Tensor, device: str | torch.device) -> Tensor:
+    """From page-locked memory, a copy to a GPU doesn't make the host wait."""
+    is_gpu = torch.device(device).type == "cuda"
+    return (values.pin_memory() if is_gpu else values).to(device, non_blocking=True)
 
 
 def pad(rows: Sequence[np.ndarray], device: str) -> Tensor:
-    padded = np.full((len(rows), max(map(len, rows)), *rows[0].shape[1:]), PAD, dtype=np.int64)
+    padded = np.full((len(rows), max(map(len, rows))), PAD, dtype=np.int64)
     for index, row in enumerate(rows):
         padded[index, : len(row)] = row
-    return torch.from_numpy(padded).to(device, non_blocking=True)
+    return uploaded(torch.from_numpy(padded), device)
 
 
-def _cues(ids: np.ndarray) -> np.ndarray:
-    is_break = ids == BREAK
-    sentence = np.cumsum(is_break) - is_break
-    _, word, counts = np.unique(ids, return_inverse=True, return_counts=True)
-    cues = np.column_stack([sentence, sentence[-1] - sentence, counts[word]])
-    return np.minimum(cues, _CUE_LEVELS - 1) + _CUE_LEVELS * np.arange(3)
+Batches = Callable[[np.ndarray], Tensor]
+"""The padded rows with these numbers."""
+
+
+def batches_of(row: Callable[[int], np.ndarray], count: int, device: str) -> Batches:
+    """A CPU reads the rows where they lie. Any other device holds them all."""
+    if device == "cpu":
+        return lambda numbers: pad([row(number) for number in numbers], device)
+    return Resident([row(number).astype(np.int32) for number in range(count)], device)
+
+
+class Resident:
+    """Rows that lie end to end on a device, so that a step sends it only their numbers."""
+
+    def __init__(self, rows: Sequence[np.ndarray], device: str) -> None:
+        self._lengths = np.array([len(row) for row in rows])
+        self._starts = np.cumsum(self._lengths) - self._lengths
+        self._tokens = torch.from_numpy(np.concatenate(rows)).to(device)
+
+    def __call__(self, numbers: np.ndarray) -> Tensor:
+        spans, device = (
+            np.stack([self._starts[numbers], self._lengths[numbers]]),
+            self._tokens.device,
+        )
+        starts, lengths = uploaded(torch.from_numpy(spans), device)[:, :, None]
+        columns = torch.arange(int(spans[1].max()), device=device)
+        tokens = self._tokens[(starts + columns).clamp(max=len(self._tokens) - 1)]
+        return tokens.masked_fill(columns >= lengths, PAD).long()
 
 
 def length_buckets(

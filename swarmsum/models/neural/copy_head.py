@@ -93,7 +93,7 @@ class CopyHead(nn.Module):
             own = -F.nll_loss(logs, words, reduction="none")
             return torch.stack([own, logs.mean(-1) if self.settings.label_smoothing else own])
 
-        if output.is_cuda:
+        if not output.is_cpu:
             return of(output, labels)
         # A CPU skips the padding, and takes pieces that fit its cache. One large tensor would be
         # fetched from the operating system anew at every step.

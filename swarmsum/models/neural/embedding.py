@@ -28,7 +28,7 @@ class Embedding(nn.Module):
     def source(self, source: Source) -> Tensor:
         inputs = self._scaled(source.ids)
         if self.settings.source_cues:
-            cues = F.embedding_bag(source.cues.flatten(0, 1), self.cues.weight, mode="sum")
+            cues = F.embedding_bag(source.cues().flatten(0, 1), self.cues.weight, mode="sum")
             inputs = inputs + cues.view_as(inputs) * inputs.shape[-1] ** 0.5
         for extra in self.extras:
             inputs = inputs + extra(source)

@@ -4,6 +4,7 @@ Shapes: B examples, S source tokens, T target tokens, K beams. With dot-product 
 input feeding, training runs the decoder over all T steps at once.
 """
 
+from contextlib import nullcontext
 from typing import Literal
 
 import torch
@@ -68,7 +69,7 @@ class RecurrentNetwork(Network):
             coverage = attention.cumsum(1) - attention if self.settings.coverage else None
         else:
             first = state.beams["carried"][:, 0].permute(2, 1, 0, 3).contiguous()
-            states = self.decoder(inputs, first.unbind() if self._parts == 2 else first[0])[0]
+            states = _states(self.decoder, inputs, first)
             attention, coverage = self.attention.all_steps(state, states, places)
             seen = torch.cat([states, attention @ state.memory["memory"]], -1)
         losses = self.head.losses(seen, inputs, attention, source.ids, target, places)
@@ -130,11 +131,21 @@ class RecurrentNetwork(Network):
         memory = self.embedding.source(source)
         for layer in range(self.settings.layers):
             memory = self._drop(memory) if layer else memory
-            forwards = self.read_forwards[layer](memory)[0]
-            backwards = reverse(self.read_backwards[layer](reverse(memory))[0])
+            forwards = _states(self.read_forwards[layer], memory)
+            backwards = reverse(_states(self.read_backwards[layer], reverse(memory)))
             memory = torch.cat([forwards, backwards], -1)
         final = forwards.flatten(0, 1).index_select(0, (row_starts + last).flatten())
         return memory, torch.cat([final, backwards[:, 0]], -1)
 
     def _drop(self, values: Tensor) -> Tensor:
         return F.dropout(values, self.settings.dropout, self.training)
+
+
+def _states(layer: nn.Module, inputs: Tensor, first: Tensor | None = None) -> Tensor:
+    """At every step, from the (parts, layers, B, state) first ones."""
+    # On a GPU this stays in fp32, since cuDNN's kernels take bf16 only from its release 9.13.
+    with torch.autocast("cuda", enabled=False) if inputs.is_cuda else nullcontext():
+        if inputs.is_cuda:
+            inputs, first = inputs.float(), None if first is None else first.float()
+        carried = None if first is None else first.unbind() if len(first) == 2 else first[0]
+        return layer(inputs, carried)[0]

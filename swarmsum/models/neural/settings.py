@@ -80,9 +80,14 @@ class NeuralSettings(BeamSettings, TrainingSettings, EntitySettings):
     label_smoothing: float = setting(
         0.0, "train", "The share of the loss that is spread over the vocabulary.", ge=0, lt=1
     )
+    cuda_graphs: bool = setting(
+        False, "train", "On a GPU, replays each step as a CUDA graph. Unmeasured."
+    )
 
     def check(self, profile: Profile) -> None:
         super().check(profile)
+        if self.embeddings == "contextual" and self.cuda_graphs:
+            raise UserError("cuda_graphs can't capture contextual embeddings; turn it off")
         if self.embeddings == "contextual":
             require("transformers", "contextual embeddings", "pretrained")
         if self.embeddings == "file" and not Path(self.vectors or "").is_file():

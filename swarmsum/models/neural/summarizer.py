@@ -17,13 +17,15 @@ from swarmsum.data.preparation import is_tag
 from swarmsum.data.store import Split
 from swarmsum.data.vocabulary import SPECIALS, Vocabulary
 from swarmsum.errors import UserError
-from swarmsum.models.neural.batches import Source, pad
+from swarmsum.models.neural.batches import Source, batches_of, pad
 from swarmsum.models.neural.beam import beam_search
 from swarmsum.models.neural.contextual import Contextual
 from swarmsum.models.neural.document import Document
 from swarmsum.models.neural.generative import Generative
+from swarmsum.models.neural.graphs import GraphedLoss
 from swarmsum.models.neural.initial_vectors import start_from_vectors
 from swarmsum.models.neural.network import Network
+from swarmsum.models.neural.portions import Portions
 from swarmsum.models.neural.settings import NeuralSettings
 from swarmsum.models.neural.training import BatchLoss, held_out_loss, train_network
 
@@ -57,7 +59,6 @@ class NeuralSummarizer(Generative[NeuralSettingsT]):
         settings, corpus = self.settings, Corpus.of(train, self.settings.preparation())
         self.vocabulary = corpus.vocabulary(settings.vocabulary_size, settings.min_word_examples)
 
-        loss_of = self._loss_on(corpus, np.arange(len(corpus.words)), scores)
         lengths = np.minimum(corpus.source_lengths, settings.max_source_tokens)
         lengths += np.minimum(corpus.summary_lengths, settings.max_summary_tokens)
         torch.manual_seed(self.context.seed)
@@ -67,6 +68,7 @@ class NeuralSummarizer(Generative[NeuralSettingsT]):
             self.network.to(self.context.device)
             tuned = self._contextual.encoder.parameters() if self._contextual else ()
             own_rates = dict.fromkeys(tuned, settings.encoder_learning_rate)
+            loss_of = self._loss_on(corpus, np.arange(len(corpus.words)), scores)
             train_network(self.network, loss_of, lengths, settings, self.context, own_rates)
 
     def validation_loss(self, examples: Split, progress: float) -> float:
@@ -78,15 +80,28 @@ class NeuralSummarizer(Generative[NeuralSettingsT]):
 
     def _loss_on(self, corpus: Corpus, own_ids: np.ndarray, scores: Scores | None) -> BatchLoss:
         """`own_ids` has the network's id for each of the corpus's."""
-        settings = self.settings
+        settings, device = self.settings, self.context.device
 
-        def loss_of(rows: np.ndarray, progress: float) -> torch.Tensor:
-            ids = [corpus.source(row)[: settings.max_source_tokens] for row in rows]
-            words = [[corpus.words[i] for i in each] for each in ids] if self._contextual else []
-            chosen = scores and [scores[row] for row in rows]
-            source = self._source([own_ids[each] for each in ids], words, chosen)
-            targets = [own_ids[corpus.summary(row)[: settings.max_summary_tokens]] for row in rows]
-            return self.network.loss(source, pad(targets, self.context.device), progress)
+        def read(row: int) -> np.ndarray:
+            return corpus.source(row)[: settings.max_source_tokens]
+
+        def wanted(row: int) -> np.ndarray:
+            return corpus.summary(row)[: settings.max_summary_tokens]
+
+        sources = batches_of(lambda row: own_ids[read(row)], len(corpus), device)
+        targets = batches_of(lambda row: own_ids[wanted(row)], len(corpus), device)
+        tokens = np.minimum(corpus.summary_lengths, settings.max_summary_tokens)
+        graphed = None
+        if settings.cuda_graphs and device != "cpu":
+            graphed = GraphedLoss(self.network, getattr(settings, "coverage_start", 0.0))
+
+        def loss_of(rows: np.ndarray, progress: float) -> tuple[torch.Tensor, int]:
+            words = [[corpus.words[i] for i in read(r)] for r in rows] if self._contextual else []
+            source = self._source(sources(rows), words, scores and [scores[row] for row in rows])
+            # A graph overwrites its gradient, so it can't take the parts of a batch.
+            is_whole = self.network.training and len(rows) == settings.batch_size
+            loss = graphed if graphed and is_whole else self.network.loss
+            return loss(source, targets(rows), progress), int(tokens[rows].sum())
 
         return loss_of
 
@@ -105,20 +120,18 @@ class NeuralSummarizer(Generative[NeuralSettingsT]):
         order.sort(key=lambda index: len(documents[index].ids))
         # On a CPU, larger batches fall out of its cache.
         size = max((128 if self.context.device == "cpu" else 512) // settings.beam_size, 1)
-        summaries = [""] * len(documents)
+
+        def decode(batch: np.ndarray) -> list[list[int]]:
+            self.context.pulse()
+            ids = pad([documents[index].ids for index in batch], self.context.device)
+            words = [documents[index].words for index in batch]
+            source = self._source(ids, words, scores and [scores[index] for index in batch])
+            return beam_search(self.network, source, settings)
+
         self.network.eval()
         with self.computing(), torch.inference_mode():
-            for start in range(0, len(order), size):
-                batch = order[start : start + size]
-                ids, words = (
-                    [getattr(documents[i], part) for i in batch] for part in ("ids", "words")
-                )
-                source = self._source(ids, words, scores and [scores[index] for index in batch])
-                for index, found in zip(
-                    batch, beam_search(self.network, source, settings), strict=True
-                ):
-                    summaries[index] = documents[index].render(found)
-        return summaries
+            found = dict(zip(order, Portions(size).each(decode, np.array(order)), strict=True))
+        return [each.render(found[i]) if i in found else "" for i, each in enumerate(documents)]
 
     def save(self, folder: Path) -> None:
         weights = {name: each.cpu().clone() for name, each in self.network.state_dict().items()}
@@ -145,10 +158,8 @@ class NeuralSummarizer(Generative[NeuralSettingsT]):
             )
             self.network.embedding.extras.append(self._contextual)
 
-    def _source(
-        self, ids: list[np.ndarray], words: list[list[str]], scores: Scores | None
-    ) -> Source:
-        source = Source.of(ids, self.context.device)
+    def _source(self, ids: torch.Tensor, words: list[list[str]], scores: Scores | None) -> Source:
+        source = Source(ids)
         if self._contextual:
             # Training keeps no token's own case, so the encoder never sees any.
             plain = [

@@ -1,5 +1,6 @@
 """The one training loop."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,10 +13,13 @@ from torch import Tensor, nn
 
 from swarmsum.models.base import Context, Diverged, Precision
 from swarmsum.models.neural.batches import length_buckets
+from swarmsum.models.neural.checkpoint import Checkpoint
+from swarmsum.models.neural.portions import Portions
 from swarmsum.models.neural.settings import TrainingSettings
+from swarmsum.models.neural.stopping import EarlyStopping
 
-BatchLoss = Callable[[np.ndarray, float], Tensor]
-"""The mean loss of the examples with these numbers, given the share of training done."""
+BatchLoss = Callable[[np.ndarray, float], tuple[Tensor, int]]
+"""For examples' numbers and the share of training done: the mean loss, and of how many tokens."""
 
 _REPORTS = 36
 _MAX_STEPS_UNREPORTED = 20
@@ -23,7 +27,7 @@ _MOST_HELD_OUT = 1000
 _OPTIMIZERS: dict[str, Any] = {
     "adam": partial(torch.optim.Adam, fused=True),
     "adagrad": partial(torch.optim.Adagrad, initial_accumulator_value=0.1),  # As See et al.'s.
-    "sgd": torch.optim.SGD,
+    "sgd": partial(torch.optim.SGD, fused=True),
 }
 
 
@@ -39,7 +43,6 @@ def train_network(
     rng, size = np.random.default_rng(context.seed), settings.batch_size
     held_out = min(math.ceil(len(lengths) / 20), _MOST_HELD_OUT, len(lengths) - 1)
     held, rows = np.split(rng.permutation(len(lengths)), [held_out if settings.patience else 0])
-    stopper = _EarlyStopping(network, loss_of, held, settings)
     steps_an_epoch = math.ceil(len(rows) / size)
     steps = math.ceil(settings.epochs * steps_an_epoch)
     steps_a_report = min(max(steps // _REPORTS, 1), _MAX_STEPS_UNREPORTED)
@@ -51,31 +54,60 @@ def train_network(
         by_rate.setdefault(rate, []).append(parameter)
     groups = [{"params": group, "lr": rate} for rate, group in by_rate.items()]
     optimizer = _OPTIMIZERS[settings.training_optimizer](groups)
-    device, losses = torch.device(context.device).type, []
+    stopping, portions = EarlyStopping(network, settings.patience), Portions(size)
+    checkpoint = Checkpoint(network, optimizer, stopping, context.device)
+    first = checkpoint.load(context.checkpoint) if context.checkpoint else 0
+    batches = itertools.islice(length_buckets(lengths[rows], size, rng), first, steps)
+    losses = []
 
-    for step, batch in zip(range(steps), length_buckets(lengths[rows], size, rng), strict=False):
+    for step, batch in enumerate(batches, first):
         for peak, group in zip(by_rate, optimizer.param_groups, strict=True):
             group["lr"] = peak * rate_share(step, steps, settings)
         network.train()
-        with in_precision(device, context.precision):
-            loss = loss_of(rows[batch], step / steps)
-        optimizer.zero_grad()
-        loss.backward()
+        backward = partial(_backward, parameters, loss_of, step / steps, context)
+        losses.append(portions.split_for(backward, rows[batch]))
         nn.utils.clip_grad_norm_(parameters, settings.gradient_clip, foreach=True)
         optimizer.step()
-        losses.append(loss.detach())
 
         # Reading the loss makes the host wait for the device, so it isn't done at every step.
         done = step + 1
-        if len(losses) == steps_a_report or done == steps:
+        if done % steps_a_report == 0 or done == steps:
             mean, losses = torch.stack(losses).mean().item(), []
             if not math.isfinite(mean):
                 raise Diverged(f"the loss became {mean} by step {done}; lower learning_rate")
             if context.report(done / steps, {"loss": mean}) == "stop":
                 break
-        if len(held) and (done % steps_an_epoch == 0 or done == steps) and stopper.is_stale():
+        is_checked = len(held) and (done % steps_an_epoch == 0 or done == steps)
+        # At one point of the schedule, so that the coverage loss can't start between two checks.
+        if is_checked and stopping.is_stale(held_out_loss(network, loss_of, held, settings, 0.0)):
             break
-    stopper.restore()
+        context.offer_checkpoint(partial(checkpoint.save, done))
+    stopping.restore()
+
+
+def _backward(
+    parameters: list[nn.Parameter],
+    loss_of: BatchLoss,
+    progress: float,
+    context: Context,
+    parts: list[np.ndarray],
+) -> Tensor:
+    """Leaves the whole batch's gradient in the parameters, and returns its loss."""
+    for parameter in parameters:
+        parameter.grad = None
+    sums, tokens = [], 0
+    for part in parts:
+        with in_precision(torch.device(context.device).type, context.precision):
+            mean, count = loss_of(part, progress)
+        if len(parts) == 1:
+            mean.backward()
+            return mean.detach()
+        (mean * count).backward()
+        sums.append(mean.detach() * count)
+        tokens += count
+    for gradient in (each.grad for each in parameters if each.grad is not None):
+        gradient /= tokens
+    return torch.stack(sums).sum() / tokens
 
 
 @contextmanager
@@ -111,28 +143,8 @@ def held_out_loss(
     progress: float,
 ) -> float:
     network.eval()
-    batches = np.split(rows, range(settings.batch_size, len(rows), settings.batch_size))
-    return sum(len(batch) * loss_of(batch, progress).item() for batch in batches) / len(rows)
 
+    def losses(batch: np.ndarray) -> list[float]:
+        return [loss_of(batch, progress)[0].item()] * len(batch)
 
-class _EarlyStopping:
-    def __init__(
-        self, network: nn.Module, loss_of: BatchLoss, rows: np.ndarray, settings: TrainingSettings
-    ) -> None:
-        self._network, self._patience = network, settings.patience
-        # At one point of the schedule, so that the coverage loss can't start between two checks.
-        self._loss = partial(held_out_loss, network, loss_of, rows, settings, 0.0)
-        self._lowest, self._misses = math.inf, 0
-        self._best: dict[str, Tensor] = {}
-
-    def is_stale(self) -> bool:
-        loss = self._loss()
-        self._misses = 0 if loss < self._lowest else self._misses + 1
-        if not self._misses:
-            self._lowest = loss
-            self._best = {name: each.clone() for name, each in self._network.state_dict().items()}
-        return self._misses >= self._patience
-
-    def restore(self) -> None:
-        if self._best:
-            self._network.load_state_dict(self._best)
+    return float(np.mean(Portions(settings.batch_size).each(losses, rows)))

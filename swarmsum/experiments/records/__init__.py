@@ -1,0 +1,1 @@
+"""Where a driver writes its trials: a journal, and perhaps a database as well."""
