@@ -19,11 +19,10 @@ test: .venv/with-test
 test-all: test .venv/with-dev
 	$(PYTEST) -m extras
 
-# DATA is a folder of CNN/DailyMail, for the benchmark.
 test-gpu: .venv/with-test
 	$(BIN)/swarmsum doctor
 	$(BIN)/pytest --quiet -m gpu
-	$(BIN)/python -m benchmarks.gpu_speed $(if $(DATA),--data '$(DATA)')
+	$(BIN)/python -m benchmarks.gpu_speed
 
 lint: .venv/with-dev
 	$(BIN)/ruff check .

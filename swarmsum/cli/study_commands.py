@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -63,7 +64,8 @@ def run(
         return
     try:
         options = {"overrides": overrides, "start_from": start_from, "storage": storage}
-        result = driver.run(study, out, **asdict(placement) | options)
+        with redirect_stdout(sys.stderr):  # Ray prints its news.
+            result = driver.run(study, out, **asdict(placement) | options)
     except KeyboardInterrupt:
         print("Interrupted. The same command resumes the run.", file=sys.stderr)
         raise typer.Exit(130) from None

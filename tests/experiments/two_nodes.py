@@ -5,6 +5,7 @@ The driver's files are in FOLDER/driver, which the nodes can't see. Each has a c
 
 import json
 import os
+import secrets
 import subprocess
 import sys
 from pathlib import Path
@@ -30,13 +31,16 @@ def start_node(folder, name, *options):
             stdout=log,
             stderr=log,
         )
-    wait_for(lambda: "Ray runtime started" in (folder / f"{name}.log").read_text())
+    said = (folder / f"{name}.log").read_text
+    wait_for(lambda: "Ray runtime started" in said() or node.poll() is not None)
+    assert node.poll() is None, said()
     return node
 
 
 def main(folder):
     assert os.environ.get("SWARMSUM_ISOLATED"), "start this through tests/isolated"
     os.environ["SWARMSUM_CACHE"] = str(folder / "driver/cache")
+    os.environ |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
     # The head then takes a silent node for dead after seconds.
     os.environ |= {"RAY_health_check_period_ms": "1000", "RAY_health_check_initial_delay_ms": "0"}
     head = ["--head", "--port=26379", "--include-dashboard=false", "--disable-usage-stats"]
