@@ -1,7 +1,7 @@
 """What a trial costs the driver, and how busy it keeps many workers.
 
     python -m benchmarks.driver_cost cost [--postgresql]
-    python -m benchmarks.driver_cost busy
+    python -m benchmarks.driver_cost busy --workers 64 --trials 500 [--whole] [--repeatable N]
 
 The driver, its optimizer, its journal and its files are real. The workers are simulated: a whole
 trial takes them ten minutes, give or take 30%, on a clock that skips ahead whenever the driver
@@ -15,7 +15,6 @@ import logging
 import math
 import os
 import random
-import statistics
 import tempfile
 import time
 from collections.abc import Collection, Iterator
@@ -149,7 +148,7 @@ def milliseconds(marks: list[tuple[float, float]], last: int, count: int = 100) 
     return [1000 * (b - a) / count for a, b in zip(marks[last - count], marks[last], strict=True)]
 
 
-def cost(postgresql: bool) -> Iterator[str]:
+def cost(trials: int, postgresql: bool) -> Iterator[str]:
     with ExitStack() as stack:
         url = None
         if postgresql:
@@ -157,34 +156,35 @@ def cost(postgresql: bool) -> Iterator[str]:
 
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             url = stack.enter_context(Postgres(folder)).url
-        marks = simulate(4, 2010, url, search={"decode_only_every": 4}).marks
-    for last in 200, 500, 1000, 1500, 2000:
+        marks = simulate(4, trials + 10, url, search={"decode_only_every": 4}).marks
+    for last in [200, *range(500, trials + 1, 500)]:
         own, suggestion = milliseconds(marks, last)
         yield f"trials {last - 100} to {last}: driver {own:.1f} ms, suggestion {suggestion:.1f} ms"
 
 
-def busy() -> Iterator[str]:
-    whole = {"search": {"early_stopping": False}}
-    cases: list[tuple[int, int, dict[str, Any]]] = [(64, 640, whole), (64, 640, {})]
-    cases += [(64, 640, rest | {"repeatable": n}) for rest in (whole, {}) for n in (64, 128, 256)]
-    cases += [(256, 1500, {}), (512, 2000, {}), (1024, 3000, {}), (1024, 3000, whole)]
-    for workers, trials, study in cases:
-        crew = simulate(workers, trials, **study)
-        each = statistics.fsum(milliseconds(crew.marks, trials - workers - 1, trials - workers - 1))
-        case = f"{workers} workers, {trials} trials, {study}"
-        yield f"{case}: {crew.busy_share():.1%} busy, {each:.0f} ms a trial"
+def busy(workers: int, trials: int, window: int, stops_early: bool) -> str:
+    crew = simulate(workers, trials, repeatable=window, search={"early_stopping": stops_early})
+    last = trials - workers - 1
+    own, suggestion = milliseconds(crew.marks, last, last)
+    return f"{crew.busy_share():.1%} busy; driver {own:.0f} ms, suggestion {suggestion:.0f} ms"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["cost", "busy"])
     parser.add_argument("--postgresql", action="store_true", help="with a server on loopback")
+    parser.add_argument("--trials", type=int, default=2000)
+    parser.add_argument("--workers", type=int, default=64, help="for busy, as are the next two")
+    parser.add_argument("--repeatable", type=int, default=0)
+    parser.add_argument("--whole", action="store_true", help="without early stopping")
     options = parser.parse_args()
     log = logging.getLogger("swarmsum")
     log.setLevel(logging.INFO)
     log.addHandler(logging.FileHandler(os.devnull))
-    for line in cost(options.postgresql) if options.what == "cost" else busy():
-        print(line, flush=True)
+    if options.what == "cost":
+        print(*cost(options.trials, options.postgresql), sep="\n")
+    else:
+        print(busy(options.workers, options.trials, options.repeatable, not options.whole))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Trials that two workers finish in the time in which one single-threaded worker finishes its own.
 
-    python -m benchmarks.parallel_speed --minutes 3
+    python -m benchmarks.parallel_speed
 
 Each is the whole command, with its start and its ending. Only the learning rate and dropout are
 searched, and no trial is stopped early, so that all trials are the same work.
@@ -34,7 +34,7 @@ def trials_finished(study: dict[str, Any], minutes: float, *flags: Any) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=3)
+    parser.add_argument("--minutes", type=float, default=2.5)
     options = parser.parse_args()
     trials_finished(STUDY, 0.3, "--device", "cpu")  # Fills the cache.
     counts = {1: 0, 2: 0}

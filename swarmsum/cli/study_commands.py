@@ -63,9 +63,15 @@ def run(
         o.print_json(found) if as_json else show.estimate(found)
         return
     try:
-        options = {"overrides": overrides, "start_from": start_from, "storage": storage}
         with redirect_stdout(sys.stderr):  # Ray prints its news.
-            result = driver.run(study, out, **asdict(placement) | options)
+            result = driver.run(
+                study,
+                out,
+                overrides=overrides,
+                start_from=start_from,
+                storage=storage,
+                **asdict(placement),
+            )
     except KeyboardInterrupt:
         print("Interrupted. The same command resumes the run.", file=sys.stderr)
         raise typer.Exit(130) from None

@@ -16,7 +16,7 @@ from swarmsum.experiments import limits
 from swarmsum.experiments.machine import Machine
 from swarmsum.experiments.registry import model_class
 from swarmsum.files import cache_folder
-from swarmsum.models.base import Context
+from swarmsum.models.base import Context, Precision
 from swarmsum.models.devices import describe_device, fastest_precision, gpu_memories
 
 EXTRAS = {
@@ -33,7 +33,7 @@ EXTRAS = {
 }
 _MODELS, _EXAMPLES, _GB = ("pointer-generator", "transformer"), 4, 2**30
 # A GPU's fp32 is partly TF32, which has 10 bits of precision. bf16 has 7.
-_TOLERANCES = {"fp32": 0.01, "bf16": 0.1}
+_TOLERANCES: dict[Precision, float] = {"fp32": 0.01, "bf16": 0.1}
 _ONE_STEP = {"batch_size": _EXAMPLES, "training_optimizer": "sgd", "learning_rate": 1.0}
 _PLAIN = {"dropout": 0.0, "coverage_start": 0.0, "min_word_examples": 1, "max_source_tokens": 200}
 

@@ -30,6 +30,7 @@ from swarmsum.experiments.trained import check_replaceable, write_model
 from swarmsum.experiments.yaml_text import to_yaml
 from swarmsum.files import atomic
 from swarmsum.models.base import Diverged
+from swarmsum.models.devices import is_out_of_memory
 
 log = logging.getLogger(__name__)
 
@@ -159,6 +160,10 @@ def _train(
         outcome = execute(job, machine, store, _Progress())
     except Diverged as error:
         raise UserError(f"training diverged: {error}") from None
+    except (RuntimeError, MemoryError) as error:
+        if not is_out_of_memory(error):
+            raise
+        raise UserError(f"{machine.device} ran out of memory; choose a smaller model") from None
     as_run = {
         "study": study.model_dump()
         | {"sections": plan.sections, "bertscore": plan.scoring.bertscore.model_dump()},

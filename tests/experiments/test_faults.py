@@ -1,6 +1,7 @@
 """Real workers that die, hang and run out of memory, and a disk that fills."""
 
 import errno
+import os
 import signal
 import sqlite3
 import subprocess
@@ -92,11 +93,14 @@ def test_a_stuck_worker_and_its_children_end_with_a_killed_driver(study, toy, tm
 
 
 @slow
-def test_sigterm_has_a_running_trial_save_its_progress(study, toy, tmp_path):
+@pytest.mark.parametrize("to_all", [False, True])
+def test_sigterm_has_a_running_trial_save_its_progress(study, toy, tmp_path, to_all):
     study |= {"space": {"seconds": 4.5}, "budget": {"trials": 1}, "search": {"fresh_seeds": 0}}
     (tmp_path / "study.yaml").write_text(to_yaml(study))
     with command.start("run", "study.yaml", cwd=tmp_path) as driver:
         wait_for(lambda: 5 in first_trials_steps(toy))
+        if to_all:
+            os.kill(events(toy, "fit")[0][3], signal.SIGTERM)
         driver.send_signal(signal.SIGTERM)
         assert "The same command resumes" in driver.communicate()[1]
     swarmsum.run(tmp_path / "study.yaml", tmp_path / "runs/study")

@@ -1,12 +1,17 @@
 """The driver's running tallies against plain definitions, and against Optuna's pruner."""
 
+import sys
+
 import optuna
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import swarmsum
 from swarmsum.experiments.knowledge import Latest
 from swarmsum.experiments.ranking import Standings
+from swarmsum.optimizers.sampler import CubeSampler
+from tests.in_process import InProcess, outcome_of, run_in_process
 
 SMALL = st.integers(0, 5).map(float)
 
@@ -50,3 +55,31 @@ def test_a_long_front_keeps_only_a_few_weights(study, tmp_path, in_process):
     study |= {"space": space, "objective": objectives, "budget": {"trials": 20}}
     swarmsum.run(study | {"optimizer": "random"}, tmp_path, workers=1)
     assert len([*(tmp_path / "weights").glob("*/")]) == 8 + 1
+
+
+@pytest.mark.extras
+def test_a_late_trial_takes_the_driver_no_more_calls_than_an_early_one(
+    study, tmp_path, monkeypatch
+):
+    calls = []
+
+    def count(frame, event, argument):
+        calls[-1] += 1
+
+    class Counting(InProcess):
+        def run(self, tasks):
+            while True:
+                calls.append(0)
+                sys.setprofile(count)
+                task = next(tasks, None)
+                sys.setprofile(None)
+                if not task:
+                    return
+                outcome = outcome_of(task)
+                sys.setprofile(count)
+                task.finish(outcome)
+
+    run_in_process(monkeypatch, Counting)
+    monkeypatch.setattr(CubeSampler, "sample_relative", lambda *arguments: {})
+    swarmsum.run(study | {"budget": {"trials": 300}}, tmp_path, workers=1)
+    assert min(calls[260:300]) < 1.02 * min(calls[20:60])

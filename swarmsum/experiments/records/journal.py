@@ -1,10 +1,11 @@
 """Optuna's journal file, brought to disk once a trial instead of once a line."""
 
 import copy
+import itertools
 import json
 import os
 from collections.abc import Container, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,10 +35,14 @@ class _File(JournalFileBackend):
 
 
 class Journal(JournalStorage):
-    """A line survives a killed process as soon as it is written, and a power cut after `commit`."""
+    """Of one study, so a trial's id is its number.
+
+    A line survives a killed process as soon as it is written, and a power cut after `commit`.
+    """
 
     def __init__(self, path: Path) -> None:
-        self._path, self._last_known = path, None
+        self._path, self._none_waits_before = path, 0
+        self._last_known: int | None = None
         super().__init__(_File(path))
 
     def commit(self) -> None:
@@ -56,11 +61,24 @@ class Journal(JournalStorage):
     def get_all_trials(
         self, study_id: int, deepcopy: bool = True, states: Container[TrialState] | None = None
     ) -> list[FrozenTrial]:
+        if states == (TrialState.WAITING,) and not deepcopy:
+            return self._waiting()
         if self._last_known is None:
             return super().get_all_trials(study_id, deepcopy, states)
         trials, known = super().get_all_trials(study_id, deepcopy), self._last_known + 1
         trials[known:] = map(_pending, trials[known:])
         return trials if states is None else [each for each in trials if each.state in states]
+
+    def _waiting(self) -> list[FrozenTrial]:
+        """Optuna looks for these before each trial, and would read all the others each time."""
+        found: list[FrozenTrial] = []
+        with suppress(KeyError):
+            for number in itertools.count(self._none_waits_before):
+                if (trial := self.get_trial(number)).state == TrialState.WAITING:
+                    found.append(trial)
+                elif not found:
+                    self._none_waits_before = number + 1
+        return found
 
 
 def _pending(trial: FrozenTrial) -> FrozenTrial:

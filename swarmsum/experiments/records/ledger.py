@@ -22,7 +22,7 @@ class Ledger:
         return self.study.get_trials(deepcopy=False, states=states or None)
 
     def trial(self, number: int) -> FrozenTrial:
-        return self._journal.get_trial(number)  # With one study in a journal, ids are numbers.
+        return self._journal.get_trial(number)
 
     def knowing_up_to(self, number: int | None) -> AbstractContextManager[None]:
         return self._journal.knowing_up_to(number)

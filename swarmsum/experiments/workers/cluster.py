@@ -46,7 +46,8 @@ class Cluster(Crew):
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         import ray
 
-        self._ray, self._is_callers = ray, ray.is_initialized()
+        self._ray: Any = ray
+        self._is_callers = ray.is_initialized()
         if not self._is_callers:
             on_termination = signal.getsignal(signal.SIGTERM)
             try:

@@ -47,8 +47,10 @@ class Worker(Protocol):
 
     is_ready: bool
     """If not, it sends `ready` once it is."""
-    place: Hashable
-    """Its GPU or node."""
+
+    @property
+    def place(self) -> Hashable:
+        """Its GPU or node."""
 
     def send(self, message: Any) -> None: ...
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import ray
-from ray.exceptions import RayError, RayTaskError
+from ray.exceptions import RayTaskError
 
 from swarmsum.data.store import path_of
 from swarmsum.experiments.study import PATH_SETTINGS
@@ -51,12 +51,12 @@ class RemoteWorker:
         try:
             work()
         except OSError as error:
-            cause = error.cause if isinstance(error, RayTaskError) else error
+            cause: Any = error.cause if isinstance(error, RayTaskError) else error
             name = cause.filename and self._placed(cause.filename, cause is not error)
             details = [cause.errno, cause.strerror, name] if cause.errno else [str(cause)]
             self._events.put((self, {"fault": details}))
-        except RayError as error:
-            reason = str(error).strip().splitlines()[-1][:300]
+        except Exception as error:  # Ray has many ways to say that a node or an actor is gone.
+            reason = str(error).strip().rpartition("\n")[2][:300] or type(error).__name__
             self._events.put((self, {"exit": f"was lost ({reason})"}))
 
     def _placed(self, name: Any, is_on_node: bool) -> str:
@@ -67,7 +67,8 @@ class RemoteWorker:
 
     def _deliver(self) -> None:
         while (message := self._outbox.get()) is not None:
-            ray.get(self._host.send.remote(self._moved(message) if "job" in message else message))
+            message = self._moved(message) if isinstance(message, dict) else message
+            ray.get(self._host.send.remote(message))
 
     def _collect(self) -> None:
         self.place, self._folder = ray.get(self._host.settle.remote())

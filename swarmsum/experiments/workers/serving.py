@@ -9,6 +9,7 @@ import contextlib
 import json
 import os
 import queue
+import signal
 import sys
 import threading
 import time
@@ -64,6 +65,14 @@ class _Driver(Supervisor):
         self._line, self._faults, self.checkpoints = line, faults, checkpoints
         self._pulsed = self._saved = time.monotonic()
         self._can_save = False
+        signal.signal(signal.SIGTERM, self._terminate)
+
+    def _terminate(self, *details: object) -> None:
+        """A scheduler signals every process, not just the driver. A training saves first."""
+        if self._can_save:
+            self._line.is_ending = True
+        else:
+            _end_as_terminated()
 
     def judge(self, rung: int, scores: dict[str, float]) -> Verdict:
         return self._line.ask(rung=rung, scores=scores)
@@ -82,6 +91,8 @@ class _Driver(Supervisor):
     def note_checkpoint(self) -> None:
         self._line.ask(saved=True)  # From a cluster's node, it is fetched meanwhile.
         self._saved = time.monotonic()
+        if self._line.is_ending:
+            _end_as_terminated()
 
     def cause_of(self, error: Exception) -> str:
         if disk_error(error) or is_out_of_memory(error):
@@ -91,6 +102,11 @@ class _Driver(Supervisor):
             return cause
         frame = traceback.extract_tb(error.__traceback__)[-1]
         return f"{cause} ({Path(frame.filename).name}, line {frame.lineno})"
+
+
+def _end_as_terminated() -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.raise_signal(signal.SIGTERM)
 
 
 def main() -> None:
@@ -105,6 +121,8 @@ def main() -> None:
                 model_class(order["import"]).warm_up()
         else:
             line.tell(**_reply_to(order, line))
+        if line.is_ending:
+            _end_as_terminated()
 
 
 def _reply_to(order: dict[str, Any], line: _Line) -> dict[str, Any]:
@@ -118,6 +136,8 @@ def _reply_to(order: dict[str, Any], line: _Line) -> dict[str, Any]:
         if is_out_of_memory(error):
             return {"out_of_memory": True}
         raise
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if not outcome.error:
         release_gpu_memory(machine.device)
     return {"outcome": asdict(outcome)}
