@@ -26,10 +26,11 @@ class Standings:
 
     def __init__(self, directions: Sequence[StudyDirection]) -> None:
         self._signs = [-1 if way == StudyDirection.MAXIMIZE else 1 for way in directions]
+        self._front: list[_Entry] = []
         self._ranked: list[_Entry] = []
-        """By the first objective. With several, only the Pareto front."""
-        self.weights: set[str] = set()
-        """The names of all that have been trained to their end."""
+        """The best trial of each set of weights. Both lists are in the first objective's order."""
+        self.weights: dict[str, _Entry] = {}
+        """The same, by the names of all that have been trained to their end."""
 
     @classmethod
     def of(cls, study: optuna.Study) -> "Standings":
@@ -44,26 +45,30 @@ class Standings:
     def add(self, trial: FrozenTrial) -> None:
         if not is_scored(trial):
             return
-        self.weights.add(trial.user_attrs["weights"])
-        costs = list(map(operator.mul, self._signs, trial.values))
-        if len(costs) > 1:
-            if any(_beats(other, costs) for _, other, _ in self._ranked):
-                return
-            self._ranked = [entry for entry in self._ranked if not _beats(costs, entry[1])]
-        bisect.insort(self._ranked, ((costs[0], trial.number), costs, trial))
+        costs, name = (
+            list(map(operator.mul, self._signs, trial.values)),
+            trial.user_attrs["weights"],
+        )
+        entry, rival = ((costs[0], trial.number), costs, trial), self.weights.get(name)
+        if rival is None or entry < rival:
+            if rival:
+                del self._ranked[bisect.bisect_left(self._ranked, rival)]
+            self.weights[name] = entry
+            bisect.insort(self._ranked, entry)
+        if not any(_beats(other, costs) for _, other, _ in self._front):
+            self._front = [each for each in self._front if not _beats(costs, each[1])]
+            bisect.insort(self._front, entry)
 
     def front(self) -> list[FrozenTrial]:
         """With one objective, the best trial and those that tie with it."""
-        return [trial for _, costs, trial in self._ranked if not _beats(self._ranked[0][1], costs)]
+        return [trial for *_, trial in self._front]
 
     def finalists(self, count: int) -> list[FrozenTrial]:
         """The best trials, no two of which share their weights."""
         best: dict[str, FrozenTrial] = {}
-        for *_, trial in self._ranked:
-            if len(best) == min(count, len(self.weights)):
-                break
+        for *_, trial in self._ranked[:count] if len(self._signs) == 1 else self._front:
             best.setdefault(trial.user_attrs["weights"], trial)
-        return list(best.values())
+        return list(best.values())[:count]
 
 
 def _beats(costs: list[float], others: list[float]) -> bool:

@@ -1,6 +1,7 @@
 """All that a training needs to go on as if it had never been interrupted."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
 import torch
@@ -25,7 +26,7 @@ class Checkpoint:
 
     def save(self, steps_done: int, folder: Path) -> None:
         moments = self._optimizer.state_dict()["state"]
-        parts = {
+        parts: dict[str, Mapping[str, Tensor]] = {
             # Frozen weights are as the training's start makes them.
             "trained": {n: p for n, p in self._network.named_parameters() if p.requires_grad},
             "buffers": dict(self._network.named_buffers()),
