@@ -44,6 +44,10 @@ SPACES = {
 }
 
 
+# Most restarts are the selector's, which needn't import torch.
+MODELS = ["pointer-generator", "selector", "selector", "transformer", *["selector"] * 4]
+
+
 class Victim:
     """One study, whose command is started again whenever it ends without a winner."""
 
@@ -203,8 +207,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--trials", type=int, default=40, help="in each study")
-    parser.add_argument("--models", nargs="+", choices=SPACES, default=list(SPACES))
+    parser.add_argument("--trials", type=int, default=30, help="in each study")
+    parser.add_argument("--models", nargs="+", choices=SPACES, default=MODELS)
     options = parser.parse_args()
     if not os.environ.get("SWARMSUM_ISOLATED"):
         again = [sys.executable, "-m", "benchmarks.soak", *sys.argv[1:]]

@@ -20,6 +20,14 @@ _USERS_OWN = (
 )
 
 
+class _Terminated(KeyboardInterrupt):
+    """If a plain one passes through `exec`, as in an import, Python ends by SIGINT in any case."""
+
+
+def _terminate(*details: object) -> None:
+    raise _Terminated
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -27,7 +35,7 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     warnings.showwarning = _show_warning
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _terminate)
     try:
         app(prog_name="swarmsum")
     except UserError as error:
