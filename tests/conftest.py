@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from tests.models.checkpoints import checkpoints  # noqa: F401
 from tests.toy_data import write_papers
+from tests.wordnet import wordnet  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")

@@ -11,6 +11,7 @@ from swarmsum.cli import (
     rating_commands,
     result_commands,
     study_commands,
+    survey_commands,
 )
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ app.add_typer(model_commands.app)
 app.add_typer(guide_commands.app)
 app.add_typer(data_commands.app, name="data")
 app.add_typer(rating_commands.app, name="rate")
+app.add_typer(survey_commands.app, name="survey")
 
 
 @app.callback(invoke_without_command=True)

@@ -12,6 +12,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table as Grid
 
+from swarmsum.escaping import latex_text, markdown_text
 from swarmsum.experiments.presentation.tables import (
     Table,
     printable,
@@ -107,8 +108,8 @@ def comparison(found: "Comparison", form: str = "terminal") -> None:
         print("", *map(printable, conclusions(found)), sep="\n")
     else:
         table, text = {
-            "markdown": (markup.markdown, markup.markdown_text),
-            "latex": (markup.latex, markup.latex_text),
+            "markdown": (markup.markdown, markdown_text),
+            "latex": (markup.latex, latex_text),
         }[form]
         parts = [*map(table, comparison_tables(found)), *map(text, conclusions(found))]
         print(printable("\n\n".join(parts)))
@@ -148,6 +149,13 @@ def _findings(record: Mapping[str, Any], method: Mapping[str, Any]) -> None:
             print(f"  {part.capitalize()}:\n{textwrap.indent(printable(sample[part]), '    ')}")
     for note in record["notes"]:
         print(f"\nNote: {note}")
+
+
+def topics(found: Mapping[str, Any]) -> None:
+    print(f"From {found['sampled']:,} of {found['sentences']:,} citing sentences.")
+    rows = ([f"{each['share']:.0%}", ", ".join(each["words"])] for each in found["topics"])
+    _table("Topics, by LDA", ["Share", "Words"], rows)
+    _table("Commonest phrases", ["Phrase", "Sentences"], (e.values() for e in found["phrases"]))
 
 
 def diagnosis(found: Mapping[str, Any]) -> None:

@@ -16,9 +16,11 @@ _MODELS = {
     "select-rewrite": "A pointer-generator that the selector's scores guide.",
     "pretrained": "Any Hugging Face encoder-decoder or causal model. An extra.",
     "keras-lstm": "An LSTM with attention in Keras 3. An extra.",
+    "survey": "A literature survey from an index's citing sentences.",
     "lead": "Baseline: the first sentences.",
     "last": "Baseline: the last sentences.",
     "oracle": "Baseline: the sentences that best match the reference.",
+    "top-hits": "Baseline for surveys: the search's best sentences.",
 }
 _OPTIMIZERS = {
     **dict.fromkeys(RULES, "The swarm, guided by a surrogate of all trials. For tens of trials."),

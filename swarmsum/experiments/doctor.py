@@ -25,6 +25,7 @@ EXTRAS = {
     "keras": ["keras"],
     "tensorflow": ["keras", "tensorflow"],
     "metrics": ["nltk", "sacrebleu"],
+    "wordnet": ["nltk"],
     "bertscore": ["bert_score", "transformers"],
     "mealpy": ["mealpy"],
     "pyswarms": ["pyswarms"],

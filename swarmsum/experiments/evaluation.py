@@ -14,13 +14,12 @@ from swarmsum.data.summaries import paired, read_predictions, read_references
 from swarmsum.data.text import summary_sentences
 from swarmsum.data.writers import check_writable, write_records
 from swarmsum.errors import UserError
-from swarmsum.experiments.registry import BASELINES, model_class
+from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.trained import Model
 from swarmsum.metrics.measure import Measure
 from swarmsum.metrics.scoring import OF_SOURCES, Scoring, totals
 from swarmsum.metrics.uncertainty import intervals, paired_test
 from swarmsum.models.base import Context
-from swarmsum.models.baselines import BaselineSettings
 from swarmsum.models.devices import resolve_device
 
 
@@ -52,17 +51,18 @@ def evaluate(model: Model, request: Request, rival: Model | None = None) -> dict
     examples = list(stored)
     others = rival.summarize_examples(examples) if rival else None
     found = _findings(model.summarize_examples(examples), others, examples, request)
-    baselines = baseline_scores(examples, model.record["summary_sentences"], request)
+    baselines = baseline_scores(examples, model.baselines, request)
     shown = Path(request.data.path).name if name == UNSPLIT else name
     return found | {"split": shown, "baselines": baselines}
 
 
 def baseline_scores(
-    examples: Sequence[Example], sentences: int, request: Request
+    examples: Sequence[Example], baselines: Mapping[str, Mapping[str, Any]], request: Request
 ) -> dict[str, Any]:
-    found, settings = {}, BaselineSettings(sentences=sentences)
-    for name in BASELINES:
-        picked = model_class(name)(settings, Context()).summarize(examples)
+    found = {}
+    for name, settings in baselines.items():
+        kind = model_class(name)
+        picked = kind(kind.settings_class(**settings), Context()).summarize(examples)
         with warnings.catch_warnings(action="ignore"):
             measures = request.measure(picked, examples)
         found[name] = _described(measures, examples, request.by)

@@ -22,7 +22,6 @@ from swarmsum.experiments.limits import cores
 from swarmsum.experiments.machine import Machine
 from swarmsum.experiments.plan import Plan
 from swarmsum.experiments.ranking import Standings
-from swarmsum.experiments.registry import BASELINES
 from swarmsum.experiments.result import Result
 from swarmsum.experiments.study import StudySource, name_of, read_study
 from swarmsum.experiments.supervisor import Supervisor
@@ -85,7 +84,7 @@ def export(run: Path, to: Path, trial: int | None = None, device: str = "auto") 
             f"{record['study']['optimizer']['name']} optimizer searched for {result.objective}. "
             f"The run scored {result.test_scorings} model(s) on test data.{chosen}"
         ),
-        **{key: record[key] for key in ("data", "summary_sentences", "machine")},
+        **{key: record[key] for key in ("data", "baselines", "machine")},
         **result.model_dump(include={"scores", "intervals", "groups", "usage", "notes"}),
         "sample": result.sample.model_dump(exclude={"source"}),
         "front": front,
@@ -175,7 +174,7 @@ def _train(
         "config": _config(as_run, settings, study.seed),
         **about,
         "data": plan.describe_data(),
-        "summary_sentences": plan.profile.summary_sentences,
+        "baselines": plan.baselines,
         "machine": machine.describe(),
         "scores": {},
         "intervals": {},
@@ -185,7 +184,7 @@ def _train(
     if validation is not None:
         outcomes = {"model": outcome} | {
             name: execute(plan.baseline_job(name, "validation"), machine, store)
-            for name in BASELINES
+            for name in plan.baselines
         }
         for key in "scores", "intervals":
             model[key]["validation"] = {name: getattr(each, key) for name, each in outcomes.items()}

@@ -14,7 +14,6 @@ from swarmsum.experiments.job import SAMPLES, Job, Outcome
 from swarmsum.experiments.plan import Plan
 from swarmsum.experiments.ranking import Standings
 from swarmsum.experiments.records.ledger import Ledger
-from swarmsum.experiments.registry import BASELINES
 from swarmsum.experiments.result import Finalist, Result, Sample
 from swarmsum.experiments.schedule import Schedule
 from swarmsum.experiments.search import SECONDS
@@ -39,9 +38,9 @@ def usage_of(study: optuna.Study) -> Usage:
 
 def validation_baselines(study: optuna.Study, record: Mapping[str, Any]) -> dict[str, Outcome]:
     """As far as a run, whose run.json is `record`, has scored them."""
-    settings, recorded = {"sentences": record["summary_sentences"]}, study.user_attrs
+    baselines, recorded = record["baselines"], study.user_attrs
     fingerprint = record["data"]["validation"].split()[-1]
-    names = {name: _record_name(name, settings, fingerprint) for name in BASELINES}
+    names = {name: _record_name(name, own, fingerprint) for name, own in baselines.items()}
     return {name: Outcome(**recorded[key]) for name, key in names.items() if key in recorded}
 
 
@@ -58,7 +57,7 @@ class Finals:
         self._notes: list[str] = []
 
     def baselines(self, split: str) -> dict[str, Job]:
-        return {name: self._plan.baseline_job(name, split) for name in BASELINES}
+        return {name: self._plan.baseline_job(name, split) for name in self._plan.baselines}
 
     def outcomes(self, jobs: Mapping[Key, Job]) -> Steps[dict[Key, Outcome]]:
         """Runs the jobs that the journal has no result for."""

@@ -19,6 +19,7 @@ from swarmsum.experiments.evaluation import Request, baseline_scores
 from swarmsum.metrics.scoring import Scoring, totals
 from swarmsum.metrics.wording import against_sources
 from swarmsum.metrics.words import words_of
+from swarmsum.models.base import Summarizer
 
 SAMPLE = 3000
 """Counts and leaks are of all examples. The rest is of at most so many from each split."""
@@ -120,8 +121,9 @@ class Inspection:
             if examples := [each for each in self._samples.get(name, ()) if each.references]:
                 trained_on = [e for e in self._samples.get("train", ()) if e.references] or examples
                 request = Request(self._dataset.spec, name, scoring.ready())
+                length = {"sentences": Profile.of(trained_on).summary_sentences}
                 scores = baseline_scores(
-                    examples, Profile.of(trained_on).summary_sentences, request
+                    examples, dict.fromkeys(Summarizer.baselines, length), request
                 )
                 return {"split": name, "systems": scores, "method": request.scoring.model_dump()}
         return None

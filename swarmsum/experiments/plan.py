@@ -4,7 +4,6 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from swarmsum.data.dataset import Dataset
 from swarmsum.data.groups import groups_of
 from swarmsum.data.profile import Profile
 from swarmsum.data.store import Split
@@ -46,7 +45,7 @@ class Plan:
         how = Scoring(rouge=study.rouge, bertscore=study.bertscore)
         self.search_scoring = how.including(searched).ready()
         self.scoring = how.including([*searched, *study.metrics, *OF_SOURCES]).ready()
-        self.splits = Dataset(data).for_study(required)
+        self.splits = self.model.dataset(data).for_study(required)
         train = self.splits["train"]
         self.profile = _profile(train.fingerprint)
         self.sections = list(train[0].sections)
@@ -102,8 +101,17 @@ class Plan:
         weights = digest(self.study.model, trained_by, seed, train.fingerprint)
         return self._job(self.study.model, settings, seed, train, scored, weights)
 
+    @cached_property
+    def baselines(self) -> dict[str, dict[str, Any]]:
+        """Each one's settings: the summaries' usual length, and what it shares with the model."""
+        known = self.search_space.defaults | {"sentences": self.profile.summary_sentences}
+        fields = {
+            name: model_class(name).settings_class.model_fields for name in self.model.baselines
+        }
+        return {name: {key: known[key] for key in own} for name, own in fields.items()}
+
     def baseline_job(self, name: str, split: str) -> Job:
-        settings = {"sentences": self.profile.summary_sentences}
+        settings = self.baselines[name]
         return self._job(name, settings, 0, self.splits["train"], self.splits[split], name)
 
     def _job(

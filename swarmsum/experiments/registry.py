@@ -7,7 +7,7 @@ from typing import Any
 from swarmsum.errors import UserError, unknown
 from swarmsum.models.base import Summarizer
 
-BASELINES = ("lead", "last", "oracle")
+BASELINES = ("lead", "last", "oracle", "top-hits")
 MODELS = {
     "lstm-attention": "swarmsum.models.recurrent_models:LstmAttention",
     "coverage": "swarmsum.models.recurrent_models:Coverage",
@@ -17,9 +17,11 @@ MODELS = {
     "select-rewrite": "swarmsum.models.select_rewrite:SelectRewrite",
     "pretrained": "swarmsum.models.pretrained:Pretrained",
     "keras-lstm": "swarmsum.models.keras_lstm:KerasLstm",
+    "survey": "swarmsum.survey.model:SurveyModel",
     "lead": "swarmsum.models.baselines:Lead",
     "last": "swarmsum.models.baselines:Last",
     "oracle": "swarmsum.models.baselines:Oracle",
+    "top-hits": "swarmsum.survey.model:TopHits",
 }
 
 

@@ -25,7 +25,7 @@ class SearchSpace:
             if not _is_dimension(kind, name, spec)
         }
         given = validated(kind, given, "space").model_dump(include=set(given))
-        setup = Setup(profile, given, gpu)
+        setup = Setup(profile, given, gpu, study.data.path)
         self.defaults = self._checked(model.defaults(setup) | given)
         specs = model.default_space(setup) | study.space
         dimensions = {

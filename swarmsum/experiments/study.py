@@ -27,7 +27,7 @@ GRID_KEYS = ("variants", "folds")
 # `data: aclsum` is short for `data: {path: aclsum}`.
 _SHORTHANDS = {"data": "path", "optimizer": "name"}
 # Each is a path if there is such a file or folder, and otherwise a name.
-PATH_SETTINGS = ("vectors", "encoder", "entity_model", "checkpoint")
+PATH_SETTINGS = ("vectors", "encoder", "entity_model", "checkpoint", "index")
 
 StudySource = str | os.PathLike[str] | Mapping[str, Any]
 

@@ -150,7 +150,7 @@ class StudyRun:
             "horizon": plan.budget.trials and plan.budget.trials + imported,
             "from": source and str(source.path),
             "defaults": plan.search_space.defaults,
-            "summary_sentences": plan.profile.summary_sentences,
+            "baselines": plan.baselines,
             "gpu": plan.gpu,
             "threads": machine.threads,
             "precision": machine.precision,

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from swarmsum.data.dataset import Dataset
 from swarmsum.data.example import Example
 from swarmsum.data.markup import Damaged, TooLong, source_text
 from swarmsum.data.spec import DataSpec
@@ -65,9 +64,17 @@ class Model:
         """The columns that it was trained to read."""
         return self._record["config"]["data"]["sections"]
 
+    @property
+    def baselines(self) -> dict[str, dict[str, Any]]:
+        """Their settings, which follow the model's where it has the same."""
+        stored = self._record["baselines"].items()
+        shared = {key: value for key, value in self.settings.items() if key != "sentences"}
+        return {name: {key: shared.get(key, own[key]) for key in own} for name, own in stored}
+
     def examples_in(self, data: DataSpec, split: str | None) -> tuple[str, Split]:
         """A split with its name. Of its own undivided data, by default the held-out part."""
-        dataset, trained_on = Dataset(data, self.sections), self._record["data"]["train"]
+        dataset = self._summarizer.dataset(data, self.sections)
+        trained_on = self._record["data"]["train"]
         is_whole = split is None and len(dataset.given) == 1
         if is_whole and dataset.splits["train"].fingerprint in trained_on:
             split = "test" if "test" in dataset.splits else "validation"

@@ -8,8 +8,10 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from swarmsum.data.dataset import Dataset
 from swarmsum.data.example import Example
 from swarmsum.data.profile import Profile
+from swarmsum.data.spec import DataSpec
 from swarmsum.data.store import Split
 
 Stage = Literal["prepare", "train", "decode"]
@@ -47,6 +49,8 @@ class Setup:
     given: Mapping[str, Any]
     """The settings that the study fixes."""
     gpu: bool
+    data: str = ""
+    """The study's `data.path`."""
 
 
 @dataclass(frozen=True)
@@ -81,10 +85,17 @@ class Summarizer(ABC, Generic[SettingsT]):
     """A subclass of Settings."""
     uses_device: ClassVar[bool] = False
     """Whether it computes on the context's device, in its precision."""
+    baselines: ClassVar[tuple[str, ...]] = ("lead", "last", "oracle")
+    """The models that its scores stand beside."""
 
     def __init__(self, settings: SettingsT, context: Context) -> None:
         self.settings = settings
         self.context = context
+
+    @classmethod
+    def dataset(cls, spec: DataSpec, sections: Sequence[str] = ()) -> Dataset:
+        """The examples that a study's `data` stands for. `sections` are preferred as the source."""
+        return Dataset(spec, sections)
 
     @classmethod
     def defaults(cls, setup: Setup) -> dict[str, Any]:

@@ -103,7 +103,7 @@ def test_a_mistake_names_the_file_the_place_and_the_mend(plan_of, text, message)
         plan_of(text)
 
 
-NEED_EXTRAS = ("keras-lstm", "paper-entities", "paper-scibert", "paper-pretrained")
+NEED_EXTRAS = ("keras-lstm", "paper-entities", "paper-scibert", "paper-pretrained", "survey")
 
 
 @pytest.mark.parametrize("gpu", [False, True])
@@ -116,7 +116,8 @@ NEED_EXTRAS = ("keras-lstm", "paper-entities", "paper-scibert", "paper-pretraine
 )
 def test_every_recipe_resolves_to_a_legal_first_trial(name, gpu, papers):
     pipeline = ["space.entity_model=blank:en"] * (name == "paper-entities")
-    content = read_content(name, [f"data={{path: '{papers}'}}", *pipeline])
+    data = [f"data={{path: '{papers}'}}"] * (name != "survey")
+    content = read_content(name, [*data, *pipeline])
     for study in expand(content).values():
         found = Plan(study, name, ("train", "validation"), gpu).search_space
         settings = found.settings(found.first_values())

@@ -103,7 +103,9 @@ def comparison_of(cells: Sequence[CellRun], metric: str | None = None) -> Compar
         cells=[summaries[key] for key in searched],
         defaults=[summary for key, summary in summaries.items() if key not in searched],
         baselines={
-            name: _means(own.scores[split][name] for own in reference) for name in BASELINES
+            name: _means(own.scores[split][name] for own in reference)
+            for name in BASELINES
+            if all(name in own.scores[split] for own in reference)
         },
         ranks={name: fmean(own.values()) for name, own in _margins(ranks, 1).items() if own},
         optimizers=optimizers,

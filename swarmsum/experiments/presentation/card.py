@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from swarmsum.experiments.presentation.markup import markdown, markdown_text
+from swarmsum.escaping import markdown_text
+from swarmsum.experiments.presentation.markup import markdown
 from swarmsum.experiments.presentation.tables import Table, split_tables, usage_text
 
 _LIMITS = """\

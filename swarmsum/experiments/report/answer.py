@@ -43,7 +43,7 @@ def answer(cell: Searched, finished: int) -> Answer:
     ours, what = next(iter(values.values())), f"{metric_text(objective.name)} on the {split} split"
     gaps = "".join(
         f", {abs(ours - values[name]):.2f} {'above' if ours >= values[name] else 'below'} {name}"
-        for name in ("lead", "last")
+        for name in ("lead", "last", "top-hits")
         if name in values
     )
     settings = trial.user_attrs["settings"]

@@ -14,6 +14,6 @@ def wordnet(tmp_path_factory):
     if DEBIAN_WORDNET.exists():
         folder = tmp_path_factory.mktemp("nltk_data")
         corpus = shutil.copytree(DEBIAN_WORDNET, folder / "corpora/wordnet")
-        # NLTK wants this list of subject areas, which Debian leaves out and METEOR never reads.
+        # NLTK wants this list of subject areas, which Debian leaves out and we never read.
         (corpus / "lexnames").write_text("".join(f"{n:02} area{n} 1\n" for n in range(45)))
         nltk.data.path.insert(0, str(folder))

@@ -1,0 +1,1 @@
+"""Literature surveys from citing sentences, after CitationAS (2018)."""

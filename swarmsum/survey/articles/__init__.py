@@ -1,0 +1,1 @@
+"""Reading articles into their citing sentences."""

@@ -1,0 +1,1 @@
+"""Grouping retrieved sentences into labelled sub-topics."""
