@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 import warnings
 from typing import Any
 
@@ -28,6 +29,14 @@ def _terminate(*details: object) -> None:
     raise _Terminated
 
 
+def _retry_interruption(ignored: Any) -> None:
+    """Python drops an exception that a signal raises within a finalizer, so it is sent again."""
+    if isinstance(ignored.exc_value, KeyboardInterrupt):
+        threading.Timer(0.01, os.kill, [os.getpid(), signal.SIGTERM]).start()
+    else:
+        sys.__unraisablehook__(ignored)
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -36,6 +45,7 @@ def main() -> None:
     log.setLevel(logging.INFO)
     warnings.showwarning = _show_warning
     signal.signal(signal.SIGTERM, _terminate)
+    sys.unraisablehook = _retry_interruption
     try:
         app(prog_name="swarmsum")
     except UserError as error:

@@ -150,3 +150,22 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
     code = f"import swarmsum.cli as c; assert c.__file__.startswith({str(target)!r}); c.main()"
     output = subprocess.check_output([sys.executable, "-c", code, *command.split()], cwd=target)
     assert json.loads(output)["scores"]["test"]["lead"]["rouge1"] == pytest.approx(40.7, abs=0.1)
+
+
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
+def test_a_signal_that_strikes_within_a_finalizer_still_stops_the_command(stop):
+    code = f"""
+import signal, time
+from swarmsum.cli import entry
+class Struck:
+    def __del__(self):
+        signal.raise_signal(signal.{stop})
+@entry.app.command()
+def wait():
+    Struck()
+    time.sleep(20)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+entry.main()
+"""
+    ended = subprocess.run([sys.executable, "-c", code, "wait"], capture_output=True, cwd=ROOT)
+    assert (ended.returncode, ended.stderr) == (130, b"")
