@@ -34,7 +34,12 @@ def choose(found: Found, clusters: Sequence[Cluster], settings: WritingSettings)
         sections = _grouped(sections[0], clusters)
     for section in sections:  # What introductions say is the more general, so it comes first.
         section.chosen.sort(key=lambda row: SECTIONS.index(found.hits[row].sentence.section))
-    return sorted((s for s in sections if s.chosen), key=lambda s: (s.label == OTHER, -len(s.rows)))
+    sections = sorted(filter(lambda s: s.chosen, sections), key=lambda s: -len(s.rows))
+    headed, others = ([s for s in sections if (s.label == OTHER) == last] for last in (False, True))
+    for other in others:  # It could choose from all sentences, but counts only those left to it.
+        elsewhere = {row for section in headed for row in section.rows} - {*other.chosen}
+        other.rows = np.setdiff1d(other.rows, list(elsewhere))
+    return headed + others
 
 
 def _grouped(whole: Choice, clusters: Sequence[Cluster]) -> list[Choice]:
