@@ -34,9 +34,7 @@ def some(items: Sequence[str], most: int = 3) -> str:
 
 
 def missing_extra(feature: str, extra: str) -> UserError:
-    return UserError(
-        f"{feature} needs the {extra!r} extra: in swarmsum's folder, run pip install '.[{extra}]'"
-    )
+    return UserError(f"{feature} needs the {extra!r} extra: pip install 'swarmsum[{extra}]'")
 
 
 def require(module: str, feature: str, extra: str) -> None:

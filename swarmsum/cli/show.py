@@ -165,7 +165,7 @@ def diagnosis(found: Mapping[str, Any]) -> None:
     _table("Devices", ["Device", "Name", "GB", "Precision"], devices)
     print(found["gpu_note"] or "", end="\n" * bool(found["gpu_note"]))
     extras = (
-        [name, f"pip install '.[{name}]'" if missing else "installed"]
+        [name, f"pip install 'swarmsum[{name}]'" if missing else "installed"]
         for name, missing in found["missing_by_extra"].items()
     )
     _table("Extras", ["Extra", "State"], extras)

@@ -21,8 +21,8 @@ try:
     import keras
 except ImportError as error:
     raise UserError(
-        f"keras-lstm can't import {error.name}: in swarmsum's folder, run pip install '.[keras]', "
-        "or '.[tensorflow]' for that backend"
+        f"keras-lstm can't import {error.name}: pip install 'swarmsum[keras]', "
+        "or 'swarmsum[tensorflow]' for that backend"
     ) from None
 
 PAD, UNKNOWN, START, END = range(4)

@@ -123,7 +123,7 @@ def test_a_missing_extra_says_what_to_install(name, monkeypatch):
     library = name.partition(":")[0]
     for module in library, f"{library}.single":
         monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(UserError, match=rf"pip install '\.\[{library}\]'"):
+    with pytest.raises(UserError, match=rf"pip install 'swarmsum\[{library}\]'"):
         create(name)
 
 
