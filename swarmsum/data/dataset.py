@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from swarmsum.data.groups import members
+from swarmsum.data.groups import Regrouping, members
 from swarmsum.data.holdout import cross_validated, divide
 from swarmsum.data.leakage import Leak, find_leaks
 from swarmsum.data.names import SPLITS, split_name
@@ -120,7 +120,7 @@ def _is_stored(found: dict[str, Any]) -> bool:
 def _read(
     origin: Origin, spec: DataSpec, preferred: Sequence[str], summarized: bool
 ) -> dict[str, Any]:
-    reader, losses = Reader(spec, preferred), Losses()
+    reader, losses, regrouping = Reader(spec, preferred), Losses(), Regrouping(spec.regroup)
     writers: dict[str, SplitWriter] = {}
     ids: Counter[tuple[str, str]] = Counter()
     unsplit: list[str] = []
@@ -137,11 +137,12 @@ def _read(
                     split = split or UNSPLIT
                     if split not in writers:
                         writers[split] = stack.enter_context(SplitWriter())
-                    writers[split].add(example)
+                    writers[split].add(regrouping.applied(example))
                     ids[split, example.id] += 1
                     unsplit += [place] * (split == UNSPLIT)
         if not writers:
             raise UserError(_nothing(spec, reader, losses))
+        regrouping.warn_of_unused()
         if len(writers) > 1 and UNSPLIT in writers:
             del writers[UNSPLIT]
             for place in unsplit:

@@ -1,6 +1,7 @@
 """A study's `data` section: where the examples are, and how to read them."""
 
-from typing import Literal, Self
+from collections import Counter
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -70,11 +71,22 @@ class DataSpec(Section):
     fold: Fold | None = None
     train_on: dict[str, str | int] = {}
     """Columns, and the value that training and validation examples must have in each."""
+    regroup: dict[str, dict[str, list[str | int]]] = {}
+    """For a column: new values, each with the old ones that it replaces."""
 
     @field_validator("sections")
     @classmethod
     def _in_lower_case(cls, names: list[str]) -> list[str]:
         return [name.strip().lower() for name in names]
+
+    @field_validator("regroup")
+    @classmethod
+    def _each_value_once(cls, columns: dict[str, Any]) -> dict[str, Any]:
+        for column, groups in columns.items():
+            counts = Counter(str(value) for values in groups.values() for value in values)
+            for value in (value for value, count in counts.items() if count > 1):
+                raise UserError(f"{column}: {value!r} is listed twice; put it in one group")
+        return {column.strip().lower(): groups for column, groups in columns.items()}
 
     def named_columns(self) -> set[str]:
         names = [*self.columns.model_dump().values(), *self.sections]

@@ -8,9 +8,10 @@ from swarmsum.data.dataset import Dataset
 from swarmsum.data.example import Example
 from swarmsum.data.holdout import divide
 from swarmsum.data.leakage import Leak, find_leaks
-from swarmsum.data.spec import Holdout
+from swarmsum.data.spec import DataSpec, Holdout
 from swarmsum.data.store import Split
 from swarmsum.errors import UserError
+from swarmsum.validation import validated
 from tests.toy_data import write_lines
 
 
@@ -77,3 +78,18 @@ def test_near_duplicates_are_found_and_a_shared_opening_is_not_one():
     test = [Example(name, {"source": " ".join(words)}) for name, words in held.items()]
     expected = [Leak("test", "recased", "1", True), Leak("test", "edited", "2", False)]
     assert find_leaks(train, {"test": test}) == expected
+
+
+def test_regrouped_values_are_trained_on_together(tmp_path):
+    subjects = ["optics", "botany", "acoustics", 7] * 50
+    rows = [{"text": f"T {n}.", "summary": "S.", "Subject": s} for n, s in enumerate(subjects)]
+    path = str(write_lines(tmp_path / "all.jsonl", rows))
+    regroup = {"Subject": {"physics": ["optics", "acoustics", 7, "optcs"]}}
+    with pytest.warns(UserWarning, match="no example has subject 'optcs'$"):
+        splits = Dataset(
+            DataSpec(path=path, regroup=regroup, train_on={"subject": "physics"})
+        ).splits
+    assert {int(each.source[2:-1]) % 4 for each in splits["train"]} == {0, 2, 3}
+    assert {each.columns["subject"] for each in splits["test"]} == {"physics", "botany"}
+    with pytest.raises(UserError, match="'7' is listed twice"):
+        validated(DataSpec, {"path": path, "regroup": {"subject": {"a": [7], "b": ["7"]}}})
