@@ -14,9 +14,9 @@ from swarmsum.metrics.overlap import ROUGE_NAMES, rouge
 from swarmsum.metrics.words import Tokenizer
 from swarmsum.validation import Section
 
-OF_SOURCES = wording.NOVEL + wording.UNSUPPORTED
+OF_SOURCES = (*wording.NOVEL, wording.COPIED, *wording.UNSUPPORTED)
 HIGHER_IS_BETTER = ("rouge-mean", *ROUGE_NAMES, "meteor", "bleu", "bertscore", *wording.NOVEL)
-LOWER_IS_BETTER = ("words", "repeated-trigrams", *wording.UNSUPPORTED)
+LOWER_IS_BETTER = ("words", "repeated-trigrams", wording.COPIED, *wording.UNSUPPORTED)
 METRICS = HIGHER_IS_BETTER + LOWER_IS_BETTER
 
 

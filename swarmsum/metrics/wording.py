@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from swarmsum.data.text import split_sentences, summary_sentences
 from swarmsum.metrics.measure import Measure
 from swarmsum.metrics.words import words_of
 
 NOVEL = ("novel-unigrams", "novel-bigrams", "novel-trigrams")
+COPIED = "copied-sentences"
 UNSUPPORTED = ("unsupported-names", "unsupported-numbers")
 
 _WORD = re.compile(r"[^\W_]+")
@@ -22,8 +24,9 @@ def length_and_repetition(summaries: Sequence[str]) -> dict[str, Measure]:
 
 
 def against_sources(summaries: Sequence[str], sources: Sequence[str]) -> dict[str, Measure]:
-    """Each is a share of all the summaries' n-grams, names or numbers, and 0 if they have none."""
+    """Shares of all the summaries' n-grams, names, numbers or sentences; 0 if they have none."""
     counts: dict[str, list[tuple[int, int]]] = {name: [] for name in NOVEL + UNSUPPORTED}
+    copied = Measure.percentage(list(map(_copied_sentences, summaries, sources)))
     for summary, source in zip(summaries, sources, strict=True):
         lines = [words_of(line, stemming=False) for line in summary.split("\n")]
         known = words_of(source, stemming=False)
@@ -35,7 +38,16 @@ def against_sources(summaries: Sequence[str], sources: Sequence[str]) -> dict[st
         pairs.append((_numbers(summary), set(_numbers(source))))
         for found, (written, supported) in zip(counts.values(), pairs, strict=True):
             found.append((sum(each not in supported for each in written), len(written)))
-    return {name: Measure.percentage(found) for name, found in counts.items()}
+    return {name: Measure.percentage(found) for name, found in counts.items()} | {COPIED: copied}
+
+
+def _copied_sentences(summary: str, source: str) -> tuple[int, int]:
+    """Those with just the words of one of the source's, and all of them."""
+    own, known = (
+        [words for each in sentences if (words := tuple(words_of(each, stemming=False)))]
+        for sentences in (summary_sentences(summary), split_sentences(source))
+    )
+    return sum(map(set(known).__contains__, own)), len(own)
 
 
 def ngrams(words: list[str], size: int) -> list[tuple[str, ...]]:

@@ -39,6 +39,15 @@ def test_what_the_source_does_not_have():
     assert scores["novel-bigrams"] == pytest.approx(100 * 5 / 7)
 
 
+def test_sentences_copied_whole_whatever_their_case_and_spacing():
+    source = "Whales sing , mostly at night . Ants march in lines. Birds flock."
+    summaries = ["whales sing, mostly at night.\nAnts march.", "Birds flock. Fish do too. Bees."]
+    measures = Scoring(metrics=["copied-sentences"]).measure(
+        summaries, [example(source=source)] * 2
+    )
+    assert totals(measures)["copied-sentences"] == 40
+
+
 @pytest.mark.extras
 def test_bleu_equals_sacrebleus_corpus_score(outputs):
     import sacrebleu

@@ -18,6 +18,7 @@ HEADINGS = {
     "novel-unigrams": "Novel words %",
     "novel-bigrams": "Novel bigrams %",
     "novel-trigrams": "Novel trigrams %",
+    "copied-sentences": "Sentences copied whole %",
     "unsupported-names": "Unsupported names %",
     "unsupported-numbers": "Unsupported numbers %",
 }
