@@ -66,9 +66,8 @@ def _entry(number: int, work: Work) -> Entry:
     text = " ".join(part + "." * (part[-1] not in ".?!") for part in parts if part)
     fields = work._asdict() | {"authors": list(work.authors), "doi": work.doi or None}
     url = f"https://doi.org/{quote(work.doi)}" if work.doi else None
-    return Entry(
-        **fields | {"text": text or "A reference without details."}, number=number, url=url
-    )
+    text = text or "A reference without details."
+    return Entry.model_validate(fields | {"text": text, "number": number, "url": url})
 
 
 def names_text(authors: Sequence[str], most: int) -> str:

@@ -64,6 +64,14 @@ def test_without_proportions_the_best_sentences_are_put_under_their_headings(wri
     assert all(s.label.lower() in each.text for s in other.sections for each in s.sentences)
 
 
+def test_other_findings_count_only_the_sentences_under_no_heading():
+    found = found_of("rust spreads", "rust kills", "seeds sleep", "roots drink", "leaves fall")
+    rust = Cluster(Phrase("rust", ("rust",), frozenset({0, 1})), frozenset({0, 1}))
+    values = {"share": 1.0, "proportional": False}
+    counts = {s.label: len(s.rows) for s in choose(found, [rust], WritingSettings(**values))}
+    assert counts == {"Rust": 2, "Other findings": 3}
+
+
 def test_coverage_takes_what_many_say_and_then_what_is_missing():
     common = [f"wheat needs rain {word}" for word in ("now", "here", "always")]
     found = found_of("nobody else says this", *common, "oats like cold feet", "oats like cold air")
