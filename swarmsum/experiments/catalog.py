@@ -13,6 +13,7 @@ _MODELS = {
     "pointer-generator": "That, with a gate that copies from the source.",
     "transformer": "With a key-value cache and an optional copy head.",
     "selector": "Picks whole sentences by a support vector machine over named features.",
+    "trimmer": "Picks and shortens sentences by the words that a reference is likely to have.",
     "select-rewrite": "A pointer-generator that the selector's scores guide.",
     "pretrained": "Any Hugging Face encoder-decoder or causal model. An extra.",
     "keras-lstm": "An LSTM with attention in Keras 3. An extra.",

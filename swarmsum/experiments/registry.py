@@ -14,6 +14,7 @@ MODELS = {
     "pointer-generator": "swarmsum.models.recurrent_models:PointerGenerator",
     "transformer": "swarmsum.models.transformer:Transformer",
     "selector": "swarmsum.models.selector:Selector",
+    "trimmer": "swarmsum.models.trimmer:Trimmer",
     "select-rewrite": "swarmsum.models.select_rewrite:SelectRewrite",
     "pretrained": "swarmsum.models.pretrained:Pretrained",
     "keras-lstm": "swarmsum.models.keras_lstm:KerasLstm",

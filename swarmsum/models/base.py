@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from swarmsum.data.dataset import Dataset
 from swarmsum.data.example import Example
 from swarmsum.data.profile import Profile
 from swarmsum.data.spec import DataSpec
 from swarmsum.data.store import Split
+from swarmsum.validation import Section
 
 Stage = Literal["prepare", "train", "decode"]
 Precision = Literal["fp32", "bf16"]
@@ -24,9 +25,7 @@ def setting(default: Any, stage: Stage, description: str, **bounds: Any) -> Any:
     return Field(default, description=description, json_schema_extra={"stage": stage}, **bounds)
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
-
+class Settings(Section):
     @classmethod
     def stage_of(cls, name: str) -> Stage:
         extra: Any = cls.model_fields[name].json_schema_extra

@@ -58,7 +58,9 @@ class SelectRewrite(PointerGenerator[SelectRewriteSettings]):
         network.embedding.extras.append(SentenceScore(1, self.settings.embedding_size, bias=False))
         return network
 
-    def guided(self, source: Source, scores: Scores) -> Source:
+    def guided(self, source: Source, scores: Scores | None) -> Source:
+        if not scores:
+            return source
         # A source's first token, a break, belongs to no sentence.
         rows = [torch.tensor([0, *(each - each.mean() if len(each) else each)]) for each in scores]
         padded = nn.utils.rnn.pad_sequence(rows, batch_first=True).float()

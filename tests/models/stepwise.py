@@ -31,7 +31,7 @@ class Stepwise:
             memory = memory + network.embedding.cues(self.cues()).sum(1) * math.sqrt(
                 memory.shape[1]
             )
-        for ahead, back in zip(network.read_forwards, network.read_backwards, strict=True):
+        for ahead, back in zip(network.encoder.forwards, network.encoder.backwards, strict=True):
             forwards, backwards = ahead(memory)[0], back(memory.flip(0))[0].flip(0)
             memory = torch.cat([forwards, backwards], 1)
         self.memory, is_lstm = memory, self.settings.cell == "lstm"

@@ -13,9 +13,11 @@ from hypothesis import strategies as st
 from swarmsum.data.vocabulary import END
 from swarmsum.models.neural.batches import Resident, Source, batches_of, pad
 from swarmsum.models.neural.graphs import FlatLoss, in_few_shapes
+from swarmsum.models.trimming.tagger import Grams, Tagger, TaggerSettings
 from tests.models.test_fast_path import (
     HEADS,
     RECURRENT,
+    WORDS,
     network_of,
     options,
     random_rows,
@@ -41,6 +43,14 @@ def test_a_step_stays_on_its_device_and_is_never_read_by_the_host(network):
     source, target = (batches_of(rows.__getitem__, 3, "meta")(np.arange(3)) for rows in rows_of(0))
     network.loss(Source(source), target, 1.0).backward()
     assert network.embedding.words.weight.grad.is_meta
+
+
+@pytest.mark.extras
+def test_the_taggers_step_does_so_too():
+    tagger, (sources, targets) = Tagger(TaggerSettings(), WORDS).to("meta"), rows_of(0)
+    grams = Grams.of(list(zip(sources, targets, strict=True)), "meta")
+    tagger.loss(Source.of(sources, "meta"), grams).backward()
+    assert tagger.embedding.words.weight.grad.is_meta
 
 
 @given(st.lists(st.lists(st.integers(1, 9), min_size=1), min_size=1), st.data())

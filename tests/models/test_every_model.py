@@ -43,6 +43,8 @@ COPYING = {
     "transformer": ("transformer", TRANSFORMER),
     "selector": ("selector", {"words": 7}),
     "select-rewrite": ("select-rewrite", RECURRENT),
+    "trimmer": ("trimmer", RECURRENT | {"epochs": 4}),
+    "source-wording": ("pointer-generator", RECURRENT | {"wording": "source"}),
 }
 WRITING = {
     "lstm-attention": ("lstm-attention", RECURRENT | {"layers": 2, "epochs": 20}),
@@ -50,6 +52,7 @@ WRITING = {
     "plain-transformer": ("transformer", TRANSFORMER | {"copying": "none", "epochs": 14}),
 }
 VARIATIONS = {"see-et-al", "pointer-network", "glove", "coverage", "plain-transformer"}
+VARIATIONS |= {"source-wording"}
 
 
 def cases(names):

@@ -15,9 +15,12 @@ class Document:
         self._vocabulary = vocabulary
         self._forms = [SPECIALS[BREAK]]
         self._attached = [False]
+        self.sentences: list[str] = []
+        """Those that start within `max_tokens`."""
         for text, tokens in sentences:
             if len(self._forms) >= max_tokens:
                 break
+            self.sentences.append(text)
             self._forms += [*tokens, SPECIALS[BREAK]]
             self._attached += [*_attachments(text, tokens), False]
         self.words = self._forms[:max_tokens]
@@ -40,6 +43,12 @@ class Document:
                     line += form if attached or not line else f" {form}"
             previous = -1 if place is None else place
         return "\n".join(tidy_spacing(each) for each in [*lines, line] if each)
+
+    def plain(self, tokens: list[int]) -> str:
+        """Just the words, in any case. This is far quicker than `render`."""
+        copied, known = dict(zip(self._ids, self.words, strict=True)), self._vocabulary.forms
+        forms = (copied.get(token) or known[token] for token in tokens if token >= len(SPECIALS))
+        return " ".join(form for form in forms if not is_tag(form))
 
     def _form(self, token: int, place: int | None, opening: bool) -> str:
         usual = self._vocabulary.forms[token] if token < len(self._vocabulary) else None

@@ -5,13 +5,13 @@ from torch.nn import functional as F
 
 from swarmsum.data.vocabulary import UNKNOWN
 from swarmsum.models.neural.batches import CUE_COUNT, Source
-from swarmsum.models.neural.settings import NeuralSettings
+from swarmsum.models.neural.settings import ReadingSettings
 
 
 class Embedding(nn.Module):
     """A summary's tokens get their own word's vector alone, so no later token can show through."""
 
-    def __init__(self, settings: NeuralSettings, vocabulary_size: int) -> None:
+    def __init__(self, settings: ReadingSettings, vocabulary_size: int) -> None:
         super().__init__()
         self.settings, width = settings, settings.embedding_size
         self.words = nn.Embedding(vocabulary_size, width)

@@ -1,19 +1,14 @@
-"""What all models that write with torch have in common."""
+"""The lengths and beams of the models that write token by token."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-import torch
-
-from swarmsum.models.base import SettingsT, Setup, Summarizer
+from swarmsum.models.base import SettingsT, Setup
+from swarmsum.models.neural.torch_model import TorchModel
 
 _LONGEST = 5000
 
 
-class Generative(Summarizer[SettingsT]):
-    uses_device = True
-    network: torch.nn.Module
+class Generative(TorchModel[SettingsT]):
     tokens_a_word = 1.0
 
     @classmethod
@@ -22,9 +17,7 @@ class Generative(Summarizer[SettingsT]):
         longest = max(
             cls.tokens_a_word * profile.long_summary_tokens, setup.given.get("min_length", 0)
         )
-        return {
-            "epochs": round(60 / profile.examples**0.3, 1),
-            "batch_size": 8 if profile.examples < 1000 else 16,
+        return super().defaults(setup) | {
             "min_length": round(0.95 * cls._typical_length(setup)),
             "max_length": min(round(1.3 * longest) + 4, _LONGEST),
         }
@@ -46,19 +39,3 @@ class Generative(Summarizer[SettingsT]):
     @classmethod
     def constraints(cls) -> list[str]:
         return ["min_length <= max_length"]
-
-    @classmethod
-    def warm_up(cls) -> None:
-        torch.optim.SGD([torch.zeros(1)])  # The first optimizer imports torch's compiler.
-
-    def parameter_count(self) -> int:
-        return sum(parameter.numel() for parameter in self.network.parameters())
-
-    @contextmanager
-    def computing(self) -> Iterator[None]:
-        callers_threads = torch.get_num_threads()
-        torch.set_num_threads(self.context.threads)
-        try:
-            yield
-        finally:
-            torch.set_num_threads(callers_threads)

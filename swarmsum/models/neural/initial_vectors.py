@@ -8,11 +8,11 @@ import torch
 from swarmsum.data.corpus import Corpus
 from swarmsum.data.vectors import vectors_for
 from swarmsum.models.neural.glove import glove_vectors
-from swarmsum.models.neural.settings import NeuralSettings
+from swarmsum.models.neural.settings import ReadingSettings
 
 
 @torch.no_grad()
-def start_from_vectors(weights: torch.Tensor, corpus: Corpus, settings: NeuralSettings) -> None:
+def start_from_vectors(weights: torch.Tensor, corpus: Corpus, settings: ReadingSettings) -> None:
     """Wider vectors keep their principal components. What they don't cover stays random."""
     words, width = weights.shape
     if settings.embeddings == "glove":

@@ -4,7 +4,6 @@ Shapes: B examples, S source tokens, T target tokens, K beams. With dot-product 
 input feeding, training runs the decoder over all T steps at once.
 """
 
-from contextlib import nullcontext
 from typing import Literal
 
 import torch
@@ -15,6 +14,7 @@ from swarmsum.data.vocabulary import PAD
 from swarmsum.models.base import setting
 from swarmsum.models.neural.attention import Attention
 from swarmsum.models.neural.batches import Source
+from swarmsum.models.neural.bidirectional import Bidirectional, states_of
 from swarmsum.models.neural.copy_head import CopyHead
 from swarmsum.models.neural.embedding import Embedding
 from swarmsum.models.neural.network import DecoderState, Network, mean_loss, places_of, shifted
@@ -46,12 +46,7 @@ class RecurrentNetwork(Network):
         state, memory = settings.decoder_size or hidden, 2 * hidden
         cell = nn.LSTM if settings.cell == "lstm" else nn.GRU
         self.embedding = Embedding(settings, vocabulary_size)
-        self.read_forwards, self.read_backwards = (
-            nn.ModuleList(
-                cell(memory if n else width, hidden, batch_first=True) for n in range(layers)
-            )
-            for _ in range(2)
-        )
+        self.encoder = Bidirectional(cell, width, hidden, layers, settings.dropout)
         self._parts = 2 if settings.cell == "lstm" else 1  # An LSTM also carries a cell state.
         self.bridge = nn.Linear(memory, self._parts * layers * state)
         read, between = width + memory * settings.input_feeding, settings.dropout * (layers > 1)
@@ -69,7 +64,7 @@ class RecurrentNetwork(Network):
             coverage = attention.cumsum(1) - attention if self.settings.coverage else None
         else:
             first = state.beams["carried"][:, 0].permute(2, 1, 0, 3).contiguous()
-            states = _states(self.decoder, inputs, first)
+            states = states_of(self.decoder, inputs, first)
             attention, coverage = self.attention.all_steps(state, states, places)
             seen = torch.cat([states, attention @ state.memory["memory"]], -1)
         losses = self.head.losses(seen, inputs, attention, source.ids, target, places)
@@ -78,7 +73,7 @@ class RecurrentNetwork(Network):
         )
 
     def start(self, source: Source) -> DecoderState:
-        memory, final = self._encode(source)
+        memory, final = self.encoder(self.embedding.source(source), source.ids != PAD)
         state = self.attention.start(source, memory)
         shape = len(memory), 1, self.settings.layers, self._parts, -1
         state.beams["carried"] = self.bridge(final).tanh().view(shape)
@@ -115,37 +110,5 @@ class RecurrentNetwork(Network):
             beams["read"] = read
         return torch.cat([states, read], -1), attention
 
-    def _encode(self, source: Source) -> tuple[Tensor, Tensor]:
-        """The memory (B, S, 2 hidden), and both directions' last states."""
-        # Packed sequences miss the CPU's fused kernel. Reversing each row within its own length
-        # keeps padding out of both directions just as well.
-        examples, length = source.ids.shape
-        last = (source.ids != PAD).sum(1, keepdim=True) - 1
-        steps = torch.arange(length, device=last.device)
-        row_starts = length * torch.arange(examples, device=last.device)[:, None]
-        mirror = (row_starts + torch.where(steps <= last, last - steps, steps)).flatten()
-
-        def reverse(rows: Tensor) -> Tensor:
-            return rows.flatten(0, 1).index_select(0, mirror).view_as(rows)
-
-        memory = self.embedding.source(source)
-        for layer in range(self.settings.layers):
-            memory = self._drop(memory) if layer else memory
-            forwards = _states(self.read_forwards[layer], memory)
-            backwards = reverse(_states(self.read_backwards[layer], reverse(memory)))
-            memory = torch.cat([forwards, backwards], -1)
-        final = forwards.flatten(0, 1).index_select(0, (row_starts + last).flatten())
-        return memory, torch.cat([final, backwards[:, 0]], -1)
-
     def _drop(self, values: Tensor) -> Tensor:
         return F.dropout(values, self.settings.dropout, self.training)
-
-
-def _states(layer: nn.Module, inputs: Tensor, first: Tensor | None = None) -> Tensor:
-    """At every step, from the (parts, layers, B, state) first ones."""
-    # On a GPU this stays in fp32, since cuDNN's kernels take bf16 only from its release 9.13.
-    with torch.autocast("cuda", enabled=False) if inputs.is_cuda else nullcontext():
-        if inputs.is_cuda:
-            inputs, first = inputs.float(), None if first is None else first.float()
-        carried = None if first is None else first.unbind() if len(first) == 2 else first[0]
-        return layer(inputs, carried)[0]

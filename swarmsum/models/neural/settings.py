@@ -6,7 +6,8 @@ from typing import Literal
 from swarmsum.data.profile import Profile
 from swarmsum.errors import UserError, require
 from swarmsum.models.base import Settings, setting
-from swarmsum.models.text_settings import EntitySettings
+from swarmsum.models.text_settings import EntitySettings, TextSettings
+from swarmsum.models.trimming.choice import ChoiceSettings
 
 
 class TrainingSettings(Settings):
@@ -52,15 +53,14 @@ class BeamSettings(Settings):
     )
 
 
-class NeuralSettings(BeamSettings, TrainingSettings, EntitySettings):
+class ReadingSettings(TrainingSettings, TextSettings):
     vocabulary_size: int = setting(
-        4000, "prepare", "The most words that can be written without copying.", ge=4
+        4000, "prepare", "The most words that are known. Others can only be copied.", ge=4
     )
     min_word_examples: int = setting(
         3, "prepare", "A word in fewer training examples than this is trained as unknown.", ge=1
     )
     max_source_tokens: int = setting(400, "prepare", "Sources are cut to this length.", ge=2)
-    max_summary_tokens: int = setting(150, "prepare", "Training summaries are cut to this.", ge=2)
 
     embedding_size: int = setting(64, "train", "Of source and summary words.", ge=1)
     embeddings: Literal["learned", "file", "glove", "contextual"] = setting(
@@ -72,11 +72,29 @@ class NeuralSettings(BeamSettings, TrainingSettings, EntitySettings):
     )
     tune_encoder: bool = setting(False, "train", "Otherwise it is frozen, and its output cached.")
     encoder_learning_rate: float = setting(3e-5, "train", "Its peak rate, if tuned.", gt=0)
-    tie_embeddings: bool = setting(True, "train", "The output layer is the embedding.")
     source_cues: bool = setting(
         True, "train", "Tells the encoder each word's sentence number and frequency in the source."
     )
     dropout: float = setting(0.1, "train", "On embeddings and between layers.", ge=0, lt=1)
+
+    def check(self, profile: Profile) -> None:
+        super().check(profile)
+        if self.embeddings == "contextual":
+            require("transformers", "contextual embeddings", "pretrained")
+        if self.embeddings == "file" and not Path(self.vectors or "").is_file():
+            raise UserError(f"embeddings: file needs `vectors`, and {self.vectors} is no file")
+
+
+class NeuralSettings(ChoiceSettings, BeamSettings, ReadingSettings, EntitySettings):
+    wording: Literal["free", "source"] = setting(
+        "free",
+        "decode",
+        "`free` is the beam search's. `source` picks and shortens the source's own sentences, "
+        "to match the network's `drafts`.",
+    )
+    drafts: int = setting(16, "decode", "Summaries drawn at random, for that.", ge=1, le=256)
+    max_summary_tokens: int = setting(150, "prepare", "Training summaries are cut to this.", ge=2)
+    tie_embeddings: bool = setting(True, "train", "The output layer is the embedding.")
     label_smoothing: float = setting(
         0.0, "train", "The share of the loss that is spread over the vocabulary.", ge=0, lt=1
     )
@@ -85,13 +103,9 @@ class NeuralSettings(BeamSettings, TrainingSettings, EntitySettings):
     )
 
     def check(self, profile: Profile) -> None:
-        super().check(profile)
         if self.embeddings == "contextual" and self.cuda_graphs:
             raise UserError("cuda_graphs can't capture contextual embeddings; turn it off")
-        if self.embeddings == "contextual":
-            require("transformers", "contextual embeddings", "pretrained")
-        if self.embeddings == "file" and not Path(self.vectors or "").is_file():
-            raise UserError(f"embeddings: file needs `vectors`, and {self.vectors} is no file")
+        super().check(profile)
 
 
 class CoverageSettings(Settings):

@@ -2,74 +2,66 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
-from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save
 
 from swarmsum.data.corpus import Corpus
 from swarmsum.data.example import Example
-from swarmsum.data.preparation import is_tag
 from swarmsum.data.store import Split
-from swarmsum.data.vocabulary import SPECIALS, Vocabulary
-from swarmsum.errors import UserError
+from swarmsum.models.base import Setup
 from swarmsum.models.neural.batches import Source, batches_of, pad
 from swarmsum.models.neural.beam import beam_search
-from swarmsum.models.neural.contextual import Contextual
 from swarmsum.models.neural.document import Document
 from swarmsum.models.neural.generative import Generative
 from swarmsum.models.neural.graphs import GraphedLoss
-from swarmsum.models.neural.initial_vectors import start_from_vectors
 from swarmsum.models.neural.network import Network
 from swarmsum.models.neural.portions import Portions
+from swarmsum.models.neural.reader import Reader
+from swarmsum.models.neural.sampling import sample
 from swarmsum.models.neural.settings import NeuralSettings
-from swarmsum.models.neural.training import BatchLoss, held_out_loss, train_network
+from swarmsum.models.neural.training import BatchLoss, held_out_loss
+from swarmsum.models.trimming.choice import chances_from, choice_space, choose
 
 NeuralSettingsT = TypeVar("NeuralSettingsT", bound=NeuralSettings)
 Scores = Sequence[np.ndarray]
 """For each example, a number for each sentence of its source."""
 
-_WEIGHTS, _VOCABULARY, _ENCODER = "weights.safetensors", "vocabulary.json", "encoder"
 _EXAMPLES_A_POOL = 2048
 
 
-class NeuralSummarizer(Generative[NeuralSettingsT]):
+class NeuralSummarizer(Reader[NeuralSettingsT], Generative[NeuralSettingsT]):
     network: Network
-    vocabulary: Vocabulary
-    _contextual: Contextual | None = None
 
     @abstractmethod
     def build(self, vocabulary_size: int) -> Network: ...
 
+    @classmethod
+    def defaults(cls, setup: Setup) -> dict[str, Any]:
+        return super().defaults(setup) | {"words": max(setup.profile.summary_tokens, 1)}
+
+    @classmethod
+    def decoding_space(cls, setup: Setup) -> dict[str, Any]:
+        is_free = setup.given.get("wording") != "source"
+        return super().decoding_space(setup) if is_free else choice_space(setup)
+
     def sentence_scores(self, examples: Sequence[Example]) -> Scores | None:
         return None
 
-    def guided(self, source: Source, scores: Scores) -> Source:
-        """For a model that has sentence scores."""
-        raise NotImplementedError
+    def guided(self, source: Source, scores: Scores | None) -> Source:
+        """A model that has sentence scores adds them here."""
+        return source
 
     def fit(self, train: Split) -> None:
         self.train_on(train, None)
 
     def train_on(self, train: Split, scores: Scores | None) -> None:
         settings, corpus = self.settings, Corpus.of(train, self.settings.preparation())
-        self.vocabulary = corpus.vocabulary(settings.vocabulary_size, settings.min_word_examples)
-
         lengths = np.minimum(corpus.source_lengths, settings.max_source_tokens)
         lengths += np.minimum(corpus.summary_lengths, settings.max_summary_tokens)
-        torch.manual_seed(self.context.seed)
-        with self.computing():
-            self._build(settings.encoder, saved=False)
-            start_from_vectors(self.network.embedding.words.weight, corpus, settings)
-            self.network.to(self.context.device)
-            tuned = self._contextual.encoder.parameters() if self._contextual else ()
-            own_rates = dict.fromkeys(tuned, settings.encoder_learning_rate)
-            loss_of = self._loss_on(corpus, np.arange(len(corpus.words)), scores)
-            train_network(self.network, loss_of, lengths, settings, self.context, own_rates)
+        self.start(corpus)
+        self.learn(self._loss_on(corpus, np.arange(len(corpus.words)), scores), lengths)
 
     def validation_loss(self, examples: Split, progress: float) -> float:
         corpus = Corpus.of(examples, self.settings.preparation())
@@ -96,8 +88,9 @@ class NeuralSummarizer(Generative[NeuralSettingsT]):
             graphed = GraphedLoss(self.network, getattr(settings, "coverage_start", 0.0))
 
         def loss_of(rows: np.ndarray, progress: float) -> tuple[torch.Tensor, int]:
-            words = [[corpus.words[i] for i in read(r)] for r in rows] if self._contextual else []
-            source = self._source(sources(rows), words, scores and [scores[row] for row in rows])
+            words = [[corpus.words[i] for i in read(r)] for r in rows] if self.contextual else []
+            source = self.source(sources(rows), words)
+            source = self.guided(source, scores and [scores[row] for row in rows])
             # A graph overwrites its gradient, so it can't take the parts of a batch.
             is_whole = self.network.training and len(rows) == settings.batch_size
             loss = graphed if graphed and is_whole else self.network.loss
@@ -118,52 +111,27 @@ class NeuralSummarizer(Generative[NeuralSettingsT]):
         ]
         order = [index for index, document in enumerate(documents) if not document.is_empty]
         order.sort(key=lambda index: len(documents[index].ids))
+        is_free = settings.wording == "free"
+        width = settings.beam_size if is_free else settings.drafts
         # On a CPU, larger batches fall out of its cache.
-        size = max((128 if self.context.device == "cpu" else 512) // settings.beam_size, 1)
+        size = max((128 if self.context.device == "cpu" else 512) // width, 1)
 
-        def decode(batch: np.ndarray) -> list[list[int]]:
+        def decode(batch: np.ndarray) -> list[str]:
             self.context.pulse()
-            ids = pad([documents[index].ids for index in batch], self.context.device)
-            words = [documents[index].words for index in batch]
-            source = self._source(ids, words, scores and [scores[index] for index in batch])
-            return beam_search(self.network, source, settings)
+            own = [documents[index] for index in batch]
+            ids = pad([each.ids for each in own], self.context.device)
+            source = self.source(ids, [each.words for each in own])
+            source = self.guided(source, scores and [scores[index] for index in batch])
+            if is_free:
+                return list(map(Document.render, own, beam_search(self.network, source, settings)))
+            drafts = sample(self.network, source, settings.drafts, settings.max_length)
+            return list(map(self._in_source_wording, own, drafts))
 
         self.network.eval()
         with self.computing(), torch.inference_mode():
             found = dict(zip(order, Portions(size).each(decode, np.array(order)), strict=True))
-        return [each.render(found[i]) if i in found else "" for i, each in enumerate(documents)]
+        return [found.get(index, "") for index in range(len(documents))]
 
-    def save(self, folder: Path) -> None:
-        weights = {name: each.cpu().clone() for name, each in self.network.state_dict().items()}
-        (folder / _WEIGHTS).write_bytes(save(weights))
-        self.vocabulary.save(folder / _VOCABULARY)
-        if self._contextual:
-            self._contextual.save(folder / _ENCODER)
-
-    def load(self, folder: Path) -> None:
-        try:
-            self.vocabulary = Vocabulary.load(folder / _VOCABULARY)
-            with torch.random.fork_rng(devices=[]):
-                self._build(str(folder / _ENCODER), saved=True)
-            self.network.load_state_dict(load_file(folder / _WEIGHTS))
-        except (SafetensorError, RuntimeError, ValueError) as error:
-            raise UserError(f"{folder}: the model is damaged ({error}); export it again") from None
-        self.network.to(self.context.device)
-
-    def _build(self, encoder: str, saved: bool) -> None:
-        settings, self.network = self.settings, self.build(len(self.vocabulary))
-        if settings.embeddings == "contextual":
-            self._contextual = Contextual(
-                encoder, settings.embedding_size, settings.tune_encoder, saved
-            )
-            self.network.embedding.extras.append(self._contextual)
-
-    def _source(self, ids: torch.Tensor, words: list[list[str]], scores: Scores | None) -> Source:
-        source = Source(ids)
-        if self._contextual:
-            # Training keeps no token's own case, so the encoder never sees any.
-            plain = [
-                ["" if w in SPECIALS or is_tag(w) else w.lower() for w in row] for row in words
-            ]
-            source = replace(source, words=plain)
-        return self.guided(source, scores) if scores else source
+    def _in_source_wording(self, document: Document, drafts: list[list[int]]) -> str:
+        chances = chances_from([document.plain(draft) for draft in drafts])
+        return choose(document.sentences, chances, self.settings)
