@@ -41,9 +41,9 @@ from tests.models.test_fast_path import WORDS, network_of, sources_of
             "We propose a parser for old maps.",
         ),
         (
-            "the bridge was closed for two hours , police said .",
+            "the bridge was closed to all cars after a storm .",
             "endings",
-            "the bridge was closed for two hours.",
+            "the bridge was closed to all cars.",
         ),
     ],
 )
@@ -58,6 +58,10 @@ def test_each_kind_of_cut(sentence, cut, shorter):
         "No test shows that the parser is faster than its rivals.",
         "The parser did not fail the test because it was slow.",
         "Old parsers of printed maps such as ours are hard to train.",
+        "The driver was using a phone, and was not hurt, according to police.",
+        "The driver claims the light was green, but a jury ruled otherwise.",
+        "The bridge was opened again two days after the storm.",
+        "His scores in the cup are 10, 10, 10 and 6.",
         "Wir stellen einen Parser vor, der alte Karten liest.",
     ],
 )

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+_LENGTH_STEP = 16
+
 
 class Bidirectional(nn.Module):
     def __init__(
@@ -49,4 +51,8 @@ def states_of(layer: nn.Module, inputs: Tensor, first: Tensor | None = None) -> 
         if inputs.is_cuda:
             inputs, first = inputs.float(), None if first is None else first.float()
         carried = None if first is None else first.unbind() if len(first) == 2 else first[0]
-        return layer(inputs, carried)[0]
+        length = inputs.shape[1]
+        # In bf16, oneDNN builds and keeps a kernel for each length, so there should be few.
+        if length > _LENGTH_STEP and torch.is_autocast_enabled("cpu"):
+            inputs = F.pad(inputs, (0, 0, 0, -length % _LENGTH_STEP))
+        return layer(inputs, carried)[0][:, :length]

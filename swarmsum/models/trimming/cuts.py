@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, get_args
 
-from swarmsum.data.text import tidy_spacing, token_matches
+from swarmsum.data.text import tidy_spacing, token_matches, tokenize
 from swarmsum.models.trimming.clauses import (
     AUXILIARIES,
     DETERMINERS,
@@ -47,22 +47,25 @@ _FINDING = re.compile(
 )
 _ADVERBIAL = PREPOSITIONS - listed("of without than between") | listed("based using given compared")
 _CONCESSION = listed("although while whilst though since because")
+# No ending is a contrast or an attribution, without which the rest could mislead.
 _CLAUSE_ENDING = re.compile(
-    r"; |, (?:which|where|who|while|whereas|whilst|although|though|because|since|as|when) "
-    r"|(?:while|whereas|whilst|because|although|so that) "
-    r"|(?:, )?(?:and|but) (?=(?:we|it|he|she|they|there|is|are|was|were|can|has|have|will) )"
-    r"|, (?:and|but|so) (?=(?:the|this|these|an?|its|their|our) )|, but "
+    r"; (?!however |but |although |while |whereas )"
+    r"|, (?:which|where|who|while|whereas|whilst|because|since|as|when) "
+    r"|(?:while|whereas|whilst|because|so that) "
+    r"|(?:, )?and (?=(?:we|it|he|she|they|there|is|are|was|were|can|has|have|will) )"
+    r"|, (?:and|so) (?=(?:the|this|these|an?|its|their|our) )"
 )
 _PHRASE_ENDING = re.compile(
     r", (?:and )?(?:such as|including|especially|particularly|namely|e\.g\.|i\.e\.|thus|thereby"
-    r"|with|despite|after|according to|as well as|\w{3,}ing (?:an?|the|that|to|in|its?|their|him)) "
-    r"|(?:, )?(?:in order to|so as to|due to|owing to|because of|as well as|rather than"
+    r"|with|despite|after|as well as|\w{3,}ing (?:an?|the|that|to|in|its?|their|him)) "
+    r"|(?:, )?(?:in order to|so as to|due to|owing to|because of|as well as"
     r"|(?:as |when )?compared (?:to|with)|in comparison (?:to|with)|in terms of|by means of"
     r"|with respect to|by \w{2,}ing|such as|after|despite|following (?:an?|the|his|her)) "
 )
-_ATTRIBUTION = re.compile(r", (?:[^\s,]+ ){1,7}(?:said|says|say|reported|added) (?:\w+day )?$")
+_ATTRIBUTION = re.compile(r"(?:^| )(?:according to|said|says|claimed|alleged) ")
+_INTERVAL = re.compile(r"(?:second|minute|hour|day|week|month|year)s?|shortly|soon|long|c[ao]mes?")
 _ASIDE = re.compile(
-    r"\( [^()]*\) |\[ [^\[\]]*\] |, \d\d? , |, (?:however|therefore|for example|in turn) , "
+    r"\( [^()]*\) |\[ [^\[\]]*\] |(?<!\d ), \d\d? , (?!\d)|, (?:however|therefore|for example|in turn) , "
     r"|, (?:which|who|whose) [^,]*, (?=(?:is|are|was|were|has|have|had|can|will|said|\w+ed) )"
     r"|- - (?:(?!- - ).)*- - "
 )
@@ -81,6 +84,9 @@ _FILLER = listed("also then therefore thus finally")
 
 def forms_of(sentence: str, cuts: Collection[Cut] = CUTS) -> list[str]:
     """The sentence itself comes first."""
+    # Splitting tokenized text can leave a quotation's last mark before the next sentence.
+    bare = sentence.removeprefix("’ ").removeprefix("' ")
+    sentence = bare if is_closed(tokenize(bare)) else sentence
     tokens = token_matches(sentence)
     if not cuts or not _FEWEST_WORDS < len(tokens) <= _MOST_TOKENS or tokens[-1][0] != ".":
         return [tidy_spacing(sentence)]
@@ -184,8 +190,7 @@ def _endings(words: list[str]) -> Iterator[int]:
         if ":" in head:  # A list may have begun.
             return
         line = _line(tail)
-        if _ATTRIBUTION.match(line):
-            yield place
+        if _ATTRIBUTION.search(line) or (tail[0] == "after" and _INTERVAL.fullmatch(head[-1])):
             continue
         # What follows a negation or a condition may be just what it is about.
         if tail[0] not in ",;" and not NEGATIONS.isdisjoint(head):
