@@ -1,5 +1,4 @@
 # Research highlights from abstracts, within 15 minutes on two cores.
-# Name the data's folder with --set data.path=FOLDER.
 data:
   path: cspubsum
 model: pointer-generator

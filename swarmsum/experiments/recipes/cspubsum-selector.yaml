@@ -1,5 +1,4 @@
 # The selector, with its features chosen by the swarm, in a few minutes on two cores.
-# Name the data's folder with --set data.path=FOLDER.
 data:
   path: cspubsum
 model: selector

@@ -1,5 +1,4 @@
 # A small Transformer with copying, for `swarmsum train`: under 15 minutes on one core.
-# Name the data's folder with --set data.path=FOLDER.
 data:
   path: cspubsum
 model: transformer

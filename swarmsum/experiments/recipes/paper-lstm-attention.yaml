@@ -1,5 +1,5 @@
 # The metaheuristics paper's base model.
-# It needs a GPU. Name the data's folder with --set data.path=FOLDER.
+# It needs a GPU.
 data:
   path: cnn-dailymail
 model: lstm-attention

@@ -1,5 +1,5 @@
 # See et al.'s pointer-generator with coverage.
-# It needs a GPU. Name the data's folder with --set data.path=FOLDER.
+# It needs a GPU.
 data:
   path: cnn-dailymail
 model: pointer-generator

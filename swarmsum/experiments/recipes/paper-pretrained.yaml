@@ -1,5 +1,5 @@
 # T5-base, which the SciBERT paper fine-tunes. Needs the pretrained extra.
-# It needs a GPU. Name the data's folder with --set data.path=FOLDER.
+# It needs a GPU.
 data:
   path: cspubsum
 model: pretrained

@@ -1,5 +1,5 @@
 # The highlights paper with fine-tuned SciBERT embeddings. Needs the pretrained extra.
-# It needs a GPU. Name the data's folder with --set data.path=FOLDER.
+# It needs a GPU.
 data:
   path: cspubsum
 model: pointer-generator

@@ -1,5 +1,5 @@
 # The metaheuristics paper's best Transformer. The width is that of its word vectors.
-# It needs a GPU. Name the data's folder with --set data.path=FOLDER.
+# It needs a GPU.
 data:
   path: cnn-dailymail
 model: transformer
