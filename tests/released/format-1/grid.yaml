@@ -1,0 +1,1 @@
+{"data": "papers", "model": ["lead"], "threads": 1, "budget": {"trials": 1}, "search": {"finalists": 1, "fresh_seeds": 1}}

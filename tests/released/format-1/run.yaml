@@ -1,0 +1,1 @@
+{"data": "papers", "model": "selector", "threads": 1, "budget": {"trials": 3}, "search": {"finalists": 1, "fresh_seeds": 1}}
