@@ -71,6 +71,8 @@ def test_a_cut_that_would_change_the_claim_or_break_the_sentence_is_not_made(sen
 
 def test_half_a_sentence_is_cut_back_or_left_out():
     assert mended("We propose a new parser for old maps of the") == "We propose a new parser."
+    assert mended("Since the rear wheels of it are connected by a locked drive to the") is None
+    assert mended("The data was processed as daily minimum and mean temperature T") is None
     assert mended("The aim of the three long tests in") is None
     sentences = ["Maps are old.", "The aim of the three long tests in"]
     assert choose(sentences, chances_from(sentences[1:]), ChoiceSettings()) == "Maps are old."

@@ -89,8 +89,8 @@ class NeuralSettings(ChoiceSettings, BeamSettings, ReadingSettings, EntitySettin
     wording: Literal["free", "source"] = setting(
         "free",
         "decode",
-        "`free` is the beam search's. `source` picks and shortens the source's own sentences, "
-        "to match the network's `drafts`.",
+        "`free` is the beam search's. `source` has no beam: it picks and shortens the source's "
+        "own sentences, to match the network's `drafts`.",
     )
     drafts: int = setting(16, "decode", "Summaries drawn at random, for that.", ge=1, le=256)
     max_summary_tokens: int = setting(150, "prepare", "Training summaries are cut to this.", ge=2)

@@ -26,7 +26,7 @@ PREPOSITIONS = listed(
 SUBJECTS = listed("we i he she they")
 SUBORDINATORS = listed(
     "that which who whom whose where when while whereas whilst although though because if unless "
-    "whether how what why until"
+    "whether how what why until since"
 )
 NEGATIONS = listed("no not never neither nor cannot t n't none without only hardly rarely")
 

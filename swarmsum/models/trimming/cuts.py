@@ -71,12 +71,12 @@ _ASIDE = re.compile(
 )
 _APPOSITION = re.compile(r", (?:an?|the|from|of|\d\d? ,|such as|including|called) [^,]*, ")
 _STARTS_A_PHRASE = (
-    PREPOSITIONS - listed("of than") | SUBORDINATORS | listed(", ; ( and but using based")
+    PREPOSITIONS - listed("of than between") | SUBORDINATORS | listed(", ; ( using based")
 )
 _NEEDS_MORE = re.compile(
     r"(?:^| )(?:(?<!is )(?<!are )(?<!was )(?<!were )(?<!been )\w+ed"
     r"|\w+(?:ing|al|ive|ous|ble|ful|ic)"
-    r"|based|compared|related|associated|used|due|order|role|able|more|less|higher|lower|well|one"
+    r"|based|compared|related|associated|used|due|order|role|able|more|less|higher|lower|well|one|up"
     r"|(?:we|they|to|can|could|may|will|both|from) \S+) $"
 )
 _FILLER = listed("also then therefore thus finally")
