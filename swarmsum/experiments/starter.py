@@ -36,7 +36,8 @@ budget: {{trials: {trials}}}
 # What is searched on a CPU unless you change it here. A single value is fixed.
 # `swarmsum list` with the model's name shows all of its settings.
 space:
-{space}"""
+{wording}{space}"""
+_WORDING = "  wording: source  # Whole sentences. With `free`, a small model splices broken ones.\n"
 
 
 def write_starter(data: DataSpec, model: str, path: Path) -> None:
@@ -48,6 +49,7 @@ def write_starter(data: DataSpec, model: str, path: Path) -> None:
         relative = os.path.relpath(plan.study.data.path, path.resolve().parent)
         given["path"] = os.path.abspath(data.path) if relative.startswith("..") else relative
     is_lost = any(is_mostly_lost(each.references[0]) for each in plan.splits["train"][:100])
+    fixed = {"wording": "source"} if "copying" in settings_of(model) else {}
     text = _TEXT.format(
         sizes=", ".join(f"{len(split):,} {name}" for name, split in plan.splits.items()),
         sentences=plan.profile.summary_sentences,
@@ -57,7 +59,8 @@ def write_starter(data: DataSpec, model: str, path: Path) -> None:
         trials=DEFAULT_TRIALS,
         sample="# " * (len(plan.splits["train"]) <= _LARGE),
         large=_LARGE,
-        space=_space(plan.model.default_space(Setup(plan.profile, {}, gpu=False)), model),
+        wording=_WORDING * bool(fixed),
+        space=_space(plan.model.default_space(Setup(plan.profile, fixed, gpu=False)), model),
     )
     with atomic(path) as partial:
         partial.write_text(text, "utf-8")

@@ -3,8 +3,10 @@ import re
 
 import pytest
 
+from swarmsum.data.spec import DataSpec
 from swarmsum.experiments.plan import Plan
 from swarmsum.experiments.schema import study_schema
+from swarmsum.experiments.starter import write_starter
 from swarmsum.experiments.study import read_study, recipes
 from swarmsum.experiments.yaml_text import parse_yaml
 from tests.command import swarmsum
@@ -23,6 +25,11 @@ def test_init_writes_a_study_whose_comments_are_the_default_space(tmp_path):
     assert spaces[0] == spaces[1] and plan.study.space.keys() == spaces[0].keys()
     assert plan.study.rouge.tokenizer == "unicode" and str(tmp_path) not in written
     assert "would be lost" in swarmsum("init", status=2, cwd=tmp_path)[1]
+
+
+def test_init_has_a_copying_model_write_whole_sentences(tmp_path):
+    write_starter(DataSpec(path="aclsum"), "transformer", tmp_path / "study.yaml")
+    assert read_study(tmp_path / "study.yaml").space == {"wording": "source"}
 
 
 def test_list_shows_names_and_a_models_settings():

@@ -6,4 +6,5 @@ model: pointer-generator
 optimizer: pso
 budget: {trials: 20}
 space:
+  wording: source
   hidden_size: [48, 64, 96]
