@@ -11,11 +11,13 @@ from swarmsum.errors import UserError
 if TYPE_CHECKING:
     from swarmsum import metrics, optimizers
     from swarmsum.experiments.driver import run
+    from swarmsum.experiments.export import export
     from swarmsum.experiments.trained import load
 
-__all__ = ["UserError", "load", "metrics", "optimizers", "run"]
+__all__ = ["UserError", "export", "load", "metrics", "optimizers", "run"]
 
 _HOMES = {
+    "export": "swarmsum.experiments.export:export",
     "load": "swarmsum.experiments.trained:load",
     "metrics": "swarmsum.metrics:",
     "optimizers": "swarmsum.optimizers:",

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import tempfile
 import time
 import warnings
@@ -37,11 +38,17 @@ _SECONDS_A_MESSAGE = 10
 _CONFIG_SUFFIXES = (".yaml", ".yml", ".json")
 
 
-def export(run: Path, to: Path, trial: int | None = None, device: str = "auto") -> dict[str, Any]:
+def export(
+    run: str | os.PathLike[str],
+    to: str | os.PathLike[str],
+    trial: int | None = None,
+    device: str = "auto",
+) -> dict[str, Any]:
     """Writes the winner, or a chosen trial, and returns the model's record.
 
     If `to` names a YAML or JSON file, only the configuration is written.
     """
+    run, to = Path(run), Path(to)
     folder, chosen = _chosen_run(run, trial)
     record, study = folder.record(), folder.study()
     is_file = to.suffix.lower() in _CONFIG_SUFFIXES and not to.is_dir()
