@@ -4,7 +4,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint c
 # The tests start many processes, which would each compile the source anew without cached bytecode.
 PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --quiet --numprocesses 2 --dist loadfile
 
-.PHONY: install demo test test-all test-gpu lint
+.PHONY: install demo test test-all test-gpu test-oldest lint
 
 # Everything, for development.
 install: .venv/with-dev
@@ -23,6 +23,13 @@ test-gpu: .venv/with-test
 	$(BIN)/swarmsum doctor
 	$(BIN)/pytest --quiet -m gpu
 	$(BIN)/python -m benchmarks.gpu_speed
+
+# With each dependency at its lower bound, in an environment of its own.
+test-oldest:
+	$(PYTHON) -m venv --clear .venv-oldest
+	sed -n '/^install_requires/,/^$$/s/^ *\(.*\)>=\([0-9.]*\).*/\1==\2/p' setup.cfg > .venv-oldest/pins.txt
+	.venv-oldest/bin/pip install --quiet --requirement .venv-oldest/pins.txt '.[test]'
+	$(subst $(BIN),.venv-oldest/bin,$(PYTEST)) -m "not extras and not gpu"
 
 lint: .venv/with-dev
 	$(BIN)/ruff check .
