@@ -62,11 +62,17 @@ def test_each_kind_of_cut(sentence, cut, shorter):
         "The driver claims the light was green, but a jury ruled otherwise.",
         "The bridge was opened again two days after the storm.",
         "His scores in the cup are 10, 10, 10 and 6.",
+        "We have two aims: (i) reading old maps, (ii) drawing new ones.",
         "Wir stellen einen Parser vor, der alte Karten liest.",
     ],
 )
 def test_a_cut_that_would_change_the_claim_or_break_the_sentence_is_not_made(sentence):
     assert forms_of(sentence) == [sentence]
+
+
+def test_a_heading_that_runs_into_its_sentence_is_never_kept():
+    assert forms_of("Methods FEA models were built.") == ["FEA models were built."]
+    assert forms_of("Results of two tests are given.") == ["Results of two tests are given."]
 
 
 def test_half_a_sentence_is_cut_back_or_left_out():

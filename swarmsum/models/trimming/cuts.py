@@ -38,8 +38,8 @@ _CONNECTIVE = re.compile(
     r") (?:, )?)+"
 )
 _HEADING = re.compile(
-    r"(?:Background|Objectives?|Purpose|Aims?|Methods?|Results?|Conclusions?|Findings)"
-    r"(?: and \w+)?:? (?=[A-Z][a-z ])"
+    r"^(?:Background|Objectives?|Purpose|Aims?|Methods?|Results?|Conclusions?|Findings)"
+    r"(?: and \w+)?:? (?=[A-Z][A-Za-z ])"
 )
 _FINDING = re.compile(
     r"(?:\S+ ){1,14}?(?:show(?:s|ed|n)?|finds?|found|(?:demonstrat|indicat|conclud|observ|prov)"
@@ -65,7 +65,7 @@ _PHRASE_ENDING = re.compile(
 _ATTRIBUTION = re.compile(r"(?:^| )(?:according to|said|says|claimed|alleged) ")
 _INTERVAL = re.compile(r"(?:second|minute|hour|day|week|month|year)s?|shortly|soon|long|c[ao]mes?")
 _ASIDE = re.compile(
-    r"\( [^()]*\) |\[ [^\[\]]*\] |(?<!\d ), \d\d? , (?!\d)|, (?:however|therefore|for example|in turn) , "
+    r"\( (?!(?:[ivx]+|[a-h]|\d) \) )[^()]*\) |\[ [^\[\]]*\] |(?<!\d ), \d\d? , (?!\d)|, (?:however|therefore|for example|in turn) , "
     r"|, (?:which|who|whose) [^,]*, (?=(?:is|are|was|were|has|have|had|can|will|said|\w+ed) )"
     r"|- - (?:(?!- - ).)*- - "
 )
@@ -83,19 +83,18 @@ _FILLER = listed("also then therefore thus finally")
 
 
 def forms_of(sentence: str, cuts: Collection[Cut] = CUTS) -> list[str]:
-    """The sentence itself comes first."""
+    """The whole sentence comes first, without any heading that runs into it."""
     # Splitting tokenized text can leave a quotation's last mark before the next sentence.
     bare = sentence.removeprefix("’ ").removeprefix("' ")
     sentence = bare if is_closed(tokenize(bare)) else sentence
+    sentence = _HEADING.sub("", sentence) if "openings" in cuts else sentence
     tokens = token_matches(sentence)
     if not cuts or not _FEWEST_WORDS < len(tokens) <= _MOST_TOKENS or tokens[-1][0] != ".":
         return [tidy_spacing(sentence)]
     words = [token[0].lower() for token in tokens[:-1]]
     starts, ends, asides = [0], [len(words)], []
     if "openings" in cuts:
-        heading = _HEADING.match(sentence)
-        starts = [len(token_matches(heading[0]))] if heading else starts
-        starts += _some(starts[0] + each for each in _openings(words[starts[0] :]))
+        starts += _some(_openings(words))
     if "asides" in cuts:
         asides = list(itertools.islice(_asides(words), _MOST_OF_A_KIND))
     without = [frozenset[int](), *map(frozenset, asides), frozenset().union(*asides)]
