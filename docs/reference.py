@@ -45,6 +45,7 @@ def recipes() -> list[str]:
         "",
         "A recipe's name stands for a study file, in `run` and in `train`. Get its data with",
         "`swarmsum data fetch NAME`, or name a copy with `--set data.path=FOLDER`.",
+        "The `paper-` recipes have run only [for two steps](speed.md#the-papers-sizes).",
         WRITTEN,
         "",
         *head("Recipe", "Is"),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from swarmsum.data.text import split_sentences, summary_sentences
+from swarmsum.data.text import split_sentences
 from swarmsum.metrics.measure import Measure
 from swarmsum.metrics.words import words_of
 
@@ -43,11 +43,15 @@ def against_sources(summaries: Sequence[str], sources: Sequence[str]) -> dict[st
 
 def _copied_sentences(summary: str, source: str) -> tuple[int, int]:
     """Those with just the words of one of the source's, and all of them."""
-    own, known = (
-        [words for each in sentences if (words := tuple(words_of(each, stemming=False)))]
-        for sentences in (summary_sentences(summary), split_sentences(source))
-    )
-    return sum(map(set(known).__contains__, own)), len(own)
+
+    def words(text: str) -> tuple[str, ...]:
+        return tuple(words_of(text, stemming=False))
+
+    known = set(map(words, split_sentences(source)))
+    # Once its spacing is tidied, one of the source's sentences may look like two.
+    lines = ([x] if words(x) in known else split_sentences(x) for x in summary.split("\n"))
+    own = [found for line in lines for found in map(words, line) if found]
+    return sum(map(known.__contains__, own)), len(own)
 
 
 def ngrams(words: list[str], size: int) -> list[tuple[str, ...]]:

@@ -55,6 +55,7 @@ def test_a_study_outlives_a_node_and_equals_a_local_one(tmp_path):
     assert swarmsum.load(tmp_path / "model").summarize([sample["source"]]) == [sample["summary"]]
 
 
+@pytest.mark.extras
 def test_an_address_where_nothing_answers_is_refused_at_once(study, tmp_path):
     with socket.socket() as closed, pytest.raises(UserError, match="start the cluster first"):
         closed.bind(("127.0.0.1", 0))

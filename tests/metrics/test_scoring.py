@@ -46,6 +46,9 @@ def test_sentences_copied_whole_whatever_their_case_and_spacing():
         summaries, [example(source=source)] * 2
     )
     assert totals(measures)["copied-sentences"] == 40
+    tokenized = example(source="it costs 5 . , he said . so be it .")
+    measures = Scoring(metrics=["copied-sentences"]).measure(["it costs 5. he said."], [tokenized])
+    assert totals(measures)["copied-sentences"] == 100
 
 
 @pytest.mark.extras

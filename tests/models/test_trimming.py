@@ -72,7 +72,19 @@ def test_a_cut_that_would_change_the_claim_or_break_the_sentence_is_not_made(sen
 
 def test_a_heading_that_runs_into_its_sentence_is_never_kept():
     assert forms_of("Methods FEA models were built.") == ["FEA models were built."]
+    assert forms_of("paris ( cnn ) -- the bridge is shut .") == ["the bridge is shut."]
     assert forms_of("Results of two tests are given.") == ["Results of two tests are given."]
+
+
+def test_scraps_are_chosen_only_if_there_is_nothing_else():
+    scraps = [
+        "crystal palace .",
+        "2 nov 2014 city 1 - 0 united .",
+        "they have lost the last four : .",
+    ]
+    chances = chances_from([" ".join(scraps)])
+    assert choose([*scraps, "it was shut ."], chances, ChoiceSettings()) == "it was shut."
+    assert choose(scraps[:1], chances, ChoiceSettings()) == "crystal palace."
 
 
 def test_half_a_sentence_is_cut_back_or_left_out():

@@ -64,9 +64,8 @@ class Ledger:
 
     def follow(self, number: int) -> None:
         """Ends the trial if someone has ended it in the database, as a dashboard can."""
-        with suppress(
-            ConnectionError
-        ):  # A result is written first; the next `share` stops the run.
+        # A result is written first; the next `share` stops the run.
+        with suppress(ConnectionError):
             stored = None if self._mirror is None else self._mirror.stored(number)
             if stored and stored.state.is_finished() and not self.trial(number).state.is_finished():
                 self._journal.set_trial_state_values(number, stored.state, stored.values)

@@ -143,6 +143,7 @@ def _checked(address: str) -> str:
         host = port = None
     if not host or not port:
         raise UserError(f"--ray {address!r}: give a running cluster's HOST:PORT, or auto")
+    require("ray", "--ray", "ray")
     try:
         socket.create_connection((host, port), _SECONDS_TO_ANSWER).close()
     except OSError as error:

@@ -80,7 +80,7 @@ class ReadingSettings(TrainingSettings, TextSettings):
     def check(self, profile: Profile) -> None:
         super().check(profile)
         if self.embeddings == "contextual":
-            require("transformers", "contextual embeddings", "pretrained")
+            require("transformers", "`embeddings: contextual`", "pretrained")
         if self.embeddings == "file" and not Path(self.vectors or "").is_file():
             raise UserError(f"embeddings: file needs `vectors`, and {self.vectors} is no file")
 

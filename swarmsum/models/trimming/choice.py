@@ -9,7 +9,7 @@ import numpy as np
 
 from swarmsum.metrics.words import words_of
 from swarmsum.models.base import Settings, Setup, setting
-from swarmsum.models.trimming.cuts import CUTS, Cut, forms_of, mended
+from swarmsum.models.trimming.cuts import CUTS, Cut, forms_of, is_scrap, mended
 
 Gram = str | tuple[str, str]
 Chances = Mapping[Gram, Sequence[float]]
@@ -61,7 +61,7 @@ def choose(sentences: Iterable[str], chances: Chances, settings: ChoiceSettings)
     # A source that was cut short ends in half a sentence.
     mend = mended if "endings" in settings.cuts else lambda unfinished: None
     whole = [each if each.endswith(_STOPS) else mend(each) for each in sentences]
-    sentences = [each for each in whole if each] or sentences
+    sentences = [each for each in whole if each and not is_scrap(each)] or sentences
     forms = [(n, form) for n, s in enumerate(sentences) for form in forms_of(s, settings.cuts)]
     if not forms:
         return ""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, get_args
 
+from swarmsum.data.cleaning import clean
 from swarmsum.data.text import tidy_spacing, token_matches, tokenize
 from swarmsum.models.trimming.clauses import (
     AUXILIARIES,
@@ -83,11 +84,12 @@ _FILLER = listed("also then therefore thus finally")
 
 
 def forms_of(sentence: str, cuts: Collection[Cut] = CUTS) -> list[str]:
-    """The whole sentence comes first, without any heading that runs into it."""
+    """The whole sentence comes first, without any heading or lead-in."""
     # Splitting tokenized text can leave a quotation's last mark before the next sentence.
     bare = sentence.removeprefix("’ ").removeprefix("' ")
     sentence = bare if is_closed(tokenize(bare)) else sentence
-    sentence = _HEADING.sub("", sentence) if "openings" in cuts else sentence
+    if "openings" in cuts:
+        sentence = clean(_HEADING.sub("", sentence), ["lead-in"]) or sentence
     tokens = token_matches(sentence)
     if not cuts or not _FEWEST_WORDS < len(tokens) <= _MOST_TOKENS or tokens[-1][0] != ".":
         return [tidy_spacing(sentence)]
@@ -110,6 +112,13 @@ def forms_of(sentence: str, cuts: Collection[Cut] = CUTS) -> list[str]:
         if is_whole and is_closed(left) and sum(map(str.isalnum, left)) >= _FEWEST_WORDS:
             forms.append(_joined(sentence, tokens, kept))
     return list(dict.fromkeys(forms))
+
+
+def is_scrap(sentence: str) -> bool:
+    """A label, a score, or the introduction to a list."""
+    words = tokenize(sentence.lower())
+    is_short = sum(word[0].isalpha() for word in words) <= _FEWEST_WORDS
+    return (is_short and not verbs_in(words)) or ":" in words[-2:]
 
 
 def mended(unfinished: str) -> str | None:
