@@ -42,15 +42,15 @@ def against_sources(summaries: Sequence[str], sources: Sequence[str]) -> dict[st
 
 
 def _copied_sentences(summary: str, source: str) -> tuple[int, int]:
-    """Those with just the words of one of the source's, and all of them."""
+    """Those with just the letters and digits of one of the source's, and all of them."""
 
-    def words(text: str) -> tuple[str, ...]:
-        return tuple(words_of(text, stemming=False))
+    def bare(text: str) -> str:
+        return "".join(words_of(text, stemming=False))
 
-    known = set(map(words, split_sentences(source)))
+    known = set(map(bare, split_sentences(source)))
     # Once its spacing is tidied, one of the source's sentences may look like two.
-    lines = ([x] if words(x) in known else split_sentences(x) for x in summary.split("\n"))
-    own = [found for line in lines for found in map(words, line) if found]
+    lines = ([x] if bare(x) in known else split_sentences(x) for x in summary.split("\n"))
+    own = [found for line in lines for found in map(bare, line) if found]
     return sum(map(known.__contains__, own)), len(own)
 
 

@@ -46,8 +46,8 @@ def test_sentences_copied_whole_whatever_their_case_and_spacing():
         summaries, [example(source=source)] * 2
     )
     assert totals(measures)["copied-sentences"] == 40
-    tokenized = example(source="it costs 5 . , he said . so be it .")
-    measures = Scoring(metrics=["copied-sentences"]).measure(["it costs 5. he said."], [tokenized])
+    tokenized = example(source="it is n't 5 . , he said . so be it .")
+    measures = Scoring(metrics=["copied-sentences"]).measure(["it isn't 5. he said."], [tokenized])
     assert totals(measures)["copied-sentences"] == 100
 
 

@@ -66,7 +66,8 @@ _PHRASE_ENDING = re.compile(
 _ATTRIBUTION = re.compile(r"(?:^| )(?:according to|said|says|claimed|alleged) ")
 _INTERVAL = re.compile(r"(?:second|minute|hour|day|week|month|year)s?|shortly|soon|long|c[ao]mes?")
 _ASIDE = re.compile(
-    r"\( (?!(?:[ivx]+|[a-h]|\d) \) )[^()]*\) |\[ [^\[\]]*\] |(?<!\d ), \d\d? , (?!\d)|, (?:however|therefore|for example|in turn) , "
+    r"\( (?!(?:[ivx]+|[a-h]|\d) \) )[^()]*\) |\[ [^\[\]]*\] "
+    r"|(?<!\d ), \d\d? , (?!\d)|, (?:however|therefore|for example|in turn) , "
     r"|, (?:which|who|whose) [^,]*, (?=(?:is|are|was|were|has|have|had|can|will|said|\w+ed) )"
     r"|- - (?:(?!- - ).)*- - "
 )
