@@ -8,6 +8,7 @@ from swarmsum.experiments.plan import Plan
 from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.study import RECIPES, read_content, read_study
 from swarmsum.space import Range
+from tests.toy_data import write_lines
 from tests.toy_model import NAME, Toy
 
 HEAD = "data: papers\nmodel: pointer-generator\n"
@@ -104,6 +105,7 @@ def test_a_mistake_names_the_file_the_place_and_the_mend(plan_of, text, message)
 
 
 NEED_EXTRAS = ("keras-lstm", "paper-entities", "paper-scibert", "paper-pretrained", "survey")
+NEED_EXTRAS += ("cspubsum-record", "mixsub-record", "table-sections")
 
 
 @pytest.mark.parametrize("gpu", [False, True])
@@ -114,9 +116,17 @@ NEED_EXTRAS = ("keras-lstm", "paper-entities", "paper-scibert", "paper-pretraine
         for path in sorted(RECIPES.glob("*.yaml"))
     ],
 )
-def test_every_recipe_resolves_to_a_legal_first_trial(name, gpu, papers):
+def test_every_recipe_resolves_to_a_legal_first_trial(name, gpu, papers, tmp_path):
     pipeline = ["space.entity_model=blank:en"] * (name == "paper-entities")
-    data = [f"data={{path: '{papers}'}}"] * (name != "survey")
+    if name == "table-domains":
+        domains = read_content(name)["data"]["regroup"]["subject"]
+        row = {"source": "Ants march.", "summary": "Ants."}
+        papers = tmp_path / "subjects"
+        papers.mkdir()
+        for split in "train", "val":
+            rows = (row | {"source": f"{split} {each}.", "subject": each} for each in domains)
+            write_lines(papers / f"{split}.jsonl", rows)
+    data = [f"data={{path: '{papers}'}}"] * (name not in ("survey", "table-sections"))
     content = read_content(name, [*data, *pipeline])
     for study in expand(content).values():
         found = Plan(study, name, ("train", "validation"), gpu).search_space

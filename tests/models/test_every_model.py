@@ -47,7 +47,10 @@ COPYING = {
     "source-wording": ("pointer-generator", RECURRENT | {"wording": "source"}),
 }
 WRITING = {
-    "lstm-attention": ("lstm-attention", RECURRENT | {"layers": 2, "epochs": 20}),
+    "lstm-attention": (
+        "lstm-attention",
+        RECURRENT | {"hidden_size": 32, "learning_rate": 0.01, "epochs": 20},
+    ),
     "coverage": ("coverage", RECURRENT | {"cell": "gru", "epochs": 16}),
     "plain-transformer": ("transformer", TRANSFORMER | {"copying": "none", "epochs": 14}),
 }

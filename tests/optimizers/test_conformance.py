@@ -1,10 +1,11 @@
 """Optuna's own suite for samplers."""
 
 import pytest
-from optuna.testing import pytest_samplers as suite
 
 from swarmsum.optimizers import create
 from tests.optimizers.names import SWARMS
+
+suite = pytest.importorskip("optuna.testing.pytest_samplers", reason="older Optunas lack it")
 
 
 class TestSwarms(
