@@ -22,7 +22,7 @@ from swarmsum.data.vocabulary import BREAK, END, SPECIALS, Vocabulary
 from swarmsum.files import digest, made_once
 
 # Raise this whenever the same examples would get other ids.
-_VERSION = 2
+_VERSION = 3
 
 
 class Corpus:

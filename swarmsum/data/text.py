@@ -17,8 +17,12 @@ _TOKEN = regex.compile(_TOKEN_PATTERN % {"w": rf"[\w--[{UNSPACED}]]"}, regex.V1)
 _PARAGRAPH_END = re.compile(r"\n[^\S\n]*\n")
 _STOP = re.compile(r"""[.!?](?:["'”’)\]]| (?:''|”|\))){0,3} |[。！？][”」』]? ?""")
 _ABBREVIATION = re.compile(
-    r"(?:^|[\s(\[])(?:(?i:al|e\.g|i\.e|cf|vs|figs?|eqs?|refs?|approx|resp|mrs?|dr|prof|st|lt|gen"
+    r"(?:^|[\s(\[])(?:(?i:al|cf|vs|viz|figs?|eqs?|refs?|approx|resp|mrs?|dr|prof|st|lt|gen"
     r"|sen|rep|gov|col|sgt|capt|rev|jr|inc|corp|(?:[a-z]\.)+[a-z])|[A-Z]|Ms|No)$"
+)
+# Tokenizers set a sentence's own stop apart, but some do that to these too.
+_NEVER_LAST = re.compile(
+    r"(?:^|[\s(\[])(?:[Ee]\.g|[Ii]\.e|w\.r\.t|al|cf|vs|viz|approx|[Mm]rs?|[Dd]r|[Pp]rof) $"
 )
 _LOOSE_SPACING = [
     (re.compile(r"(?<=\S) (?=[.,;:!?%)\]}”]+(?:[\s\"'”’]|$))"), ""),
@@ -58,7 +62,10 @@ def _ends_sentence(paragraph: str, stop: re.Match[str], uncased: bool) -> bool:
     if following in ",;:).":
         return False
     if before.endswith(" "):
-        return not before.endswith(" al ")
+        if stop[0][0] == "." and _NEVER_LAST.search(before):
+            return False
+        shortened = before.endswith(" etc ") or _ABBREVIATION.search(before[:-1])
+        return uncased or not (shortened and following.islower())
     if stop[0][0] == "." and _ABBREVIATION.search(before):
         return False
     return uncased or not following.islower()

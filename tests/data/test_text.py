@@ -11,6 +11,9 @@ from swarmsum.data.text import split_sentences, tidy_spacing, tokenize
         ["See et al. (2017) copy words.", "It helps, e.g. with names.", "Why?"],
         ["Dr. Okafor paid $3.50 in the U.S. on Monday.", '"It was cheap."', "He left."],
         ["the vote was close .", "mr. smith lost ( by 3 ) .", "see et al . agree ."],
+        ["mr . smith won .", "he led , i.e . by 3 , in the u.s .", "it was close ."],
+        ["It is fast w.r.t . LDA .", "Roots , stems etc . were cut .", "Leaves etc .", "We won ."],
+        ["Mice got 5 mg i.v . daily .", "The dose was low .", "pH did not change ."],
         ["结果很好。", "我们继续。"],
     ],
 )

@@ -105,7 +105,7 @@ def test_a_mistake_names_the_file_the_place_and_the_mend(plan_of, text, message)
 
 
 NEED_EXTRAS = ("keras-lstm", "paper-entities", "paper-scibert", "paper-pretrained", "survey")
-NEED_EXTRAS += ("cspubsum-record", "mixsub-record", "table-sections")
+NEED_EXTRAS += ("cspubsum-record", "mixsub-record", "table-sections", "table-features")
 
 
 @pytest.mark.parametrize("gpu", [False, True])
@@ -117,7 +117,7 @@ NEED_EXTRAS += ("cspubsum-record", "mixsub-record", "table-sections")
     ],
 )
 def test_every_recipe_resolves_to_a_legal_first_trial(name, gpu, papers, tmp_path):
-    pipeline = ["space.entity_model=blank:en"] * (name == "paper-entities")
+    pipeline = ["space.entity_model=blank:en"] * (name in ("paper-entities", "table-features"))
     if name == "table-domains":
         domains = read_content(name)["data"]["regroup"]["subject"]
         row = {"source": "Ants march.", "summary": "Ants."}

@@ -21,7 +21,7 @@ from swarmsum.models.base import Settings, setting
 from swarmsum.models.selection.features import FEATURES, HASHED, Feature, SentenceTable
 
 # Raise this whenever the same sentences would get other features.
-_VERSION = 1
+_VERSION = 2
 _FILE = "selector.safetensors"
 _MIN_SENTENCES = 3
 _RECENT_TABLES: dict[str, SentenceTable] = {}
