@@ -22,7 +22,7 @@ from swarmsum.files import digest, remembered
 # Raise this whenever the same files would give other examples.
 _VERSION = 1
 UNSPLIT = "all"
-_DIVIDING = {"holdout", "fold", "train_on"}
+_DIVIDING = {"holdout", "fold", "train_on", "sample"}
 
 
 class Dataset:
@@ -51,7 +51,8 @@ class Dataset:
             parts = self._divided()
             for name in parts.keys() - {"test"}:
                 parts[name] = members(parts[name], name, self.spec.train_on)
-            return {"splits": {name: split.fingerprint for name, split in parts.items()}}
+            most = self.spec.sample.model_dump()
+            return {"splits": {n: split.sample(most[n]).fingerprint for n, split in parts.items()}}
 
         given = {name: split.fingerprint for name, split in self.given.items()}
         name = digest(given, self.spec.model_dump(include=_DIVIDING), self._has_ids, _VERSION)

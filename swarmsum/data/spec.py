@@ -48,6 +48,14 @@ class Holdout(Section):
         return self
 
 
+class SampleSizes(Section):
+    """The most examples of each split. Every study gets the same random part."""
+
+    train: int | None = Field(default=None, ge=1)
+    validation: int | None = Field(default=None, ge=1)
+    test: int | None = Field(default=None, ge=1)
+
+
 class Fold(Section):
     """One round of cross-validation over all of the data."""
 
@@ -68,6 +76,7 @@ class DataSpec(Section):
     summary_lists: Literal["sentences", "references"] | None = None
     splits: SplitNames = SplitNames()
     holdout: Holdout = Holdout()
+    sample: SampleSizes = SampleSizes()
     fold: Fold | None = None
     train_on: dict[str, str | int] = {}
     """Columns, and the value that training and validation examples must have in each."""

@@ -93,3 +93,23 @@ def test_regrouped_values_are_trained_on_together(tmp_path):
     assert {each.columns["subject"] for each in splits["test"]} == {"physics", "botany"}
     with pytest.raises(UserError, match="'7' is listed twice"):
         validated(DataSpec, {"path": path, "regroup": {"subject": {"a": [7], "b": ["7"]}}})
+
+
+def test_a_sample_shrinks_only_its_splits_and_lies_within_a_larger_one(tmp_path):
+    rows = [{"id": n, "text": f"T {n}.", "summary": "S.", "odd": n % 2} for n in range(400)]
+    path = str(write_lines(tmp_path / "all.jsonl", rows))
+
+    def ids(**spec):
+        splits = Dataset(validated(DataSpec, {"path": path, **spec})).splits
+        return {name: {each.id for each in split} for name, split in splits.items()}
+
+    whole, large = ids(), ids(sample={"train": 100, "test": 1000})
+    small = ids(sample={"train": 30, "test": 5})
+    assert [len(small["train"]), len(large["train"]), len(small["test"])] == [30, 100, 5]
+    assert small["train"] < large["train"] < whole["train"]
+    assert small["test"] < large["test"] == whole["test"]
+    assert small["validation"] == whole["validation"]
+    odd = ids(sample={"train": 30}, train_on={"odd": 1})["train"]
+    assert [int(each) % 2 for each in odd] == [1] * 30
+    with pytest.raises(UserError, match=r"sample\.train"):
+        ids(sample={"train": 0})

@@ -25,17 +25,11 @@ def is_table(name: str, or_refused: bool = False) -> bool:
 def table_parts(path: Path, split: str | None, namer: SplitNamer, known: Set[str]) -> list[Part]:
     """A sheet's or a JSON key's name may give another split than the file's."""
     kind = format_of(path.name)
-    inner: dict[str, Iterable[Record]]
     read: Callable[[], Iterator[Record]]
     if kind in _REFUSED:
         raise UserError(f"{path}: can't read {kind} files; save it as .xlsx, CSV or JSON Lines")
-    if kind in _WORKBOOKS:
-        inner = {**grids.read_sheets(path, known)}
-        return [
-            _inner(path, name, rows, namer.within(name) or split) for name, rows in inner.items()
-        ]
-    if kind in _JSON and not structured.holds_json_lines(path):
-        inner = {**structured.read_json(path)}
+    if kind in _WORKBOOKS or (kind in _JSON and not structured.holds_json_lines(path)):
+        inner = grids.read_sheets(path, known) if kind in _WORKBOOKS else structured.read_json(path)
         return [
             _inner(path, name, rows, namer.within(name) or split) for name, rows in inner.items()
         ]
