@@ -2,8 +2,10 @@ import json
 import shutil
 import signal
 
+import numpy as np
 import pytest
 from optuna.trial import TrialState
+from scipy import stats
 
 import swarmsum
 from swarmsum.data.dataset import Dataset
@@ -14,6 +16,7 @@ from swarmsum.experiments.folder import RunFolder
 from swarmsum.experiments.grids.cells import expand
 from swarmsum.experiments.grids.comparison import compare
 from swarmsum.experiments.grids.folder import cells_in
+from swarmsum.experiments.presentation.comparison import comparison_tables
 from swarmsum.experiments.status import status
 from swarmsum.experiments.study import read_content
 from swarmsum.experiments.workers.crew import Placement
@@ -114,6 +117,29 @@ def test_training_on_one_group_keeps_the_whole_test_split(subjects, toy, tmp_pat
     everything, physics = (size for _, _, size, *_ in events(toy, "fit"))
     assert 0.2 < physics / everything < 0.45
     assert len({each.record["data"]["test"] for each in cells_in(tmp_path / "r")}) == 1
+
+
+def test_groups_have_intervals_and_baselines(subjects, tmp_path, in_process):
+    study = {"data": subjects, "model": NAME, "optimizer": "none", "by": "subject"}
+    found = swarmsum.run(study | {"seed": [0, 1, 2]}, tmp_path / "run", workers=1)
+    stored = [each.result.groups["test"] for each in cells_in(tmp_path / "run")]
+    values = [each["winner"]["law"]["rouge-mean"] for each in stored]
+    law = found.cells[0].groups["law"]
+    assert law.mean == pytest.approx(np.mean(values))
+    assert law.high - law.mean == pytest.approx(stats.sem(values) * stats.t.ppf(0.975, 2))
+    table = list(comparison_tables(found))[-1]
+    shown = dict(zip(table.header, table.rows[0], strict=True))
+    assert shown["baseline: last"] == pytest.approx(stored[0]["last"]["law"]["rouge-mean"])
+
+
+def test_rows_that_read_other_sections_show_their_own_baselines(tmp_path, in_process):
+    variants = {name: {"data": {"sections": [name]}} for name in ("abstract", "conclusion")}
+    found = swarmsum.run(
+        {"data": "aclsum", "model": "lead", "variants": variants}, tmp_path / "r", workers=1
+    )
+    table = next(comparison_tables(found))
+    shown = [row[table.header.index("Mean ROUGE of lead")] for row in table.rows]
+    assert shown == [cell.mean for cell in found.cells] and shown[0] != shown[1]
 
 
 def test_export_takes_the_best_on_validation_and_it_retrains_alike(grid, tmp_path, in_process):

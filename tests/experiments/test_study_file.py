@@ -106,6 +106,7 @@ def test_a_mistake_names_the_file_the_place_and_the_mend(plan_of, text, message)
 
 NEED_EXTRAS = ("keras-lstm", "paper-entities", "paper-scibert", "paper-pretrained", "survey")
 NEED_EXTRAS += ("cspubsum-record", "mixsub-record", "table-sections", "table-features")
+NEED_EXTRAS += ("table-pretrained",)
 
 
 @pytest.mark.parametrize("gpu", [False, True])

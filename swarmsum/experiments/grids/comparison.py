@@ -24,6 +24,7 @@ RANDOM = "random"
 
 Table = dict[tuple[str, str], Scores]
 """By row and optimizer."""
+Runs = Sequence[tuple[CellRun, Result]]
 
 
 class CellSummary(Estimate):
@@ -38,8 +39,10 @@ class CellSummary(Estimate):
     over_defaults: Difference | None = None
     scores: dict[str, float]
     """Every metric's mean."""
-    groups: dict[str, float]
-    """The compared metric's mean for each value of the study's `by` column."""
+    groups: dict[str, Estimate]
+    """The compared metric for each value of the study's `by` column."""
+    baselines: dict[str, float]
+    """The compared metric on this row's data, if it is one of quality."""
 
 
 class Comparison(BaseModel):
@@ -52,6 +55,8 @@ class Comparison(BaseModel):
     defaults: list[CellSummary]
     baselines: dict[str, dict[str, float]]
     """Their scores on the first row's data."""
+    baseline_groups: dict[str, dict[str, float]]
+    """Their compared metric there, for each value of the study's `by` column."""
     ranks: dict[str, float]
     """Each optimizer's mean rank over the models."""
     optimizers: Verdict | None
@@ -93,7 +98,7 @@ def comparison_of(cells: Sequence[CellRun], metric: str | None = None) -> Compar
     for key, own_ranks in ranks.items():
         summaries[key].rank = fmean(own_ranks.values())
     optimizers, models = verdicts(searched, folds)
-    reference = [own for _, own in next(iter(grouped.values()))]
+    reference = next(iter(grouped.values()))
     return Comparison(
         split=split,
         metric=objective.name,
@@ -103,9 +108,15 @@ def comparison_of(cells: Sequence[CellRun], metric: str | None = None) -> Compar
         cells=[summaries[key] for key in searched],
         defaults=[summary for key, summary in summaries.items() if key not in searched],
         baselines={
-            name: _means(own.scores[split][name] for own in reference)
-            for name in BASELINES
-            if all(name in own.scores[split] for own in reference)
+            name: _means(own.scores[split][name] for _, own in reference)
+            for name in _baselines_in(reference, split)
+        },
+        baseline_groups={
+            name: {
+                group: fmean(own.values())
+                for group, own in _by_group(reference, split, name, objective).items()
+            }
+            for name in next(iter(summaries.values())).baselines
         },
         ranks={name: fmean(own.values()) for name, own in _margins(ranks, 1).items() if own},
         optimizers=optimizers,
@@ -125,24 +136,46 @@ def _means(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:
     return {key: fmean(row[key] for row in rows if key in row) for key in rows[0]}
 
 
-def _summary(
-    runs: Sequence[tuple[CellRun, Result]], split: str, objective: Objective, folds: int | None
-) -> CellSummary:
+def _baselines_in(runs: Runs, split: str) -> list[str]:
+    return [name for name in BASELINES if all(name in own.scores[split] for _, own in runs)]
+
+
+def _by_repeat(values: Iterable[tuple[CellRun, float]]) -> dict[int, float]:
     repeats: dict[int, dict[int, float]] = defaultdict(dict)
-    by_group: dict[str, list[float]] = defaultdict(list)
+    for run, value in values:
+        repeats[run.cell.fold or run.cell.seed][run.cell.seed] = value
+    return {repeat: fmean(own.values()) for repeat, own in sorted(repeats.items())}
+
+
+def _by_group(runs: Runs, split: str, system: str, objective: Objective) -> dict[str, Scores]:
+    values = defaultdict(list)
     for run, result in runs:
-        whole, cell = result.scores[split]["winner"], run.cell
-        repeats[cell.fold or cell.seed][cell.seed] = objective.value(whole)
-        for group, scores in result.groups.get(split, {}).get("winner", {}).items():
-            by_group[group].append(objective.value(whole | scores))
-    values = {repeat: fmean(own.values()) for repeat, own in sorted(repeats.items())}
+        for group, scores in result.groups.get(split, {}).get(system, {}).items():
+            values[group].append((run, objective.value(result.scores[split][system] | scores)))
+    return {group: _by_repeat(own) for group, own in sorted(values.items())}
+
+
+def _summary(runs: Runs, split: str, objective: Objective, folds: int | None) -> CellSummary:
+    def values_of(system: str) -> dict[int, float]:
+        return _by_repeat((run, objective.value(own.scores[split][system])) for run, own in runs)
+
+    values = values_of("winner")
     return CellSummary(
         model=runs[0][0].row,
         optimizer=runs[0][0].cell.optimizer,
         seeds=len({run.cell.seed for run, _ in runs}),
         values=values,
         scores=_means(result.scores[split]["winner"] for _, result in runs),
-        groups={group: fmean(own) for group, own in sorted(by_group.items())},
+        groups={
+            group: significance.estimate(list(own.values()), folds)
+            for group, own in _by_group(runs, split, "winner", objective).items()
+        },
+        baselines={
+            name: fmean(values_of(name).values())
+            for name in _baselines_in(runs, split)
+            if objective.is_known_early
+            and all(objective.weights.keys() <= own.scores[split][name].keys() for _, own in runs)
+        },
         **significance.estimate(list(values.values()), folds).model_dump(),
     )
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from swarmsum.experiments.grids.comparison import CellSummary, Comparison
 from swarmsum.experiments.grids.significance import Difference, Estimate, Verdict
-from swarmsum.experiments.objective import Objective
 from swarmsum.experiments.presentation.tables import HEADINGS, Table, method_text
 from swarmsum.experiments.study import NO_SEARCH
 from swarmsum.optimizers.registry import RULES
@@ -53,7 +52,8 @@ def comparison_tables(found: Comparison) -> Iterator[Table]:
     what = f"{metric_text(found.metric)} on the {found.split} split"
     method = method_text(found.method, cells[0].scores)
     method += f" over {'folds' if found.folds else 'seeds'}"
-    objective, ranked = Objective(found.metric), ["Mean rank"] * bool(found.ranks)
+    ranked = ["Mean rank"] * bool(found.ranks)
+    own_baselines = [next(c.baselines for c in cells if c.model == model) for model in models]
 
     rows: list[list[Any]] = [
         [optimizer_text(name), *(estimate_text(at.get((model, name))) for model in models)]
@@ -61,9 +61,8 @@ def comparison_tables(found: Comparison) -> Iterator[Table]:
         for name in optimizers
     ]
     rows += [
-        [f"baseline: {name}", *[objective.value(scores)] * len(models), *[None] * len(ranked)]
-        for name, scores in found.baselines.items()
-        if objective.weights.keys() <= scores.keys() and objective.is_known_early
+        [f"baseline: {name}", *(own.get(name) for own in own_baselines), *[None] * len(ranked)]
+        for name in own_baselines[0]
     ]
     if optimizers != [NO_SEARCH]:
         yield Table(
@@ -95,24 +94,48 @@ def comparison_tables(found: Comparison) -> Iterator[Table]:
             cell.model if optimizers == [NO_SEARCH] else f"{cell.model}, {cell.optimizer}"
             for cell in cells
         ]
-        rows = [[group, *(cell.groups.get(group) for cell in cells)] for group in groups]
+        rows = [
+            [group, *(estimate_text(cell.groups.get(group)) for cell in cells)]
+            + [own.get(group) for own in found.baseline_groups.values()]
+            for group in groups
+        ]
+        names += [f"baseline: {name}" for name in found.baseline_groups]
         yield Table(f"{what}, by group", ["Group", *names], rows)
 
 
 def _details(found: Comparison, cells: list[CellSummary], title: str) -> Table:
     shown = [m for m in _DETAILS if m != found.metric and all(m in c.scores for c in cells)]
     order = list(dict.fromkeys(cell.model for cell in cells))
+    differing = _differing_baselines(found, cells)
     rows: list[list[Any]] = [
-        [cell.model, optimizer_text(cell.optimizer), len(cell.values), estimate_text(cell)]
-        + [cell.scores[metric] for metric in shown]
+        [
+            cell.model,
+            optimizer_text(cell.optimizer),
+            len(cell.values),
+            estimate_text(cell),
+            *map(cell.scores.get, shown),
+            *map(cell.baselines.get, differing),
+        ]
         for cell in sorted(cells, key=lambda cell: order.index(cell.model))
     ]
     rows += [
         [f"baseline: {name}", None, None, scores.get(found.metric), *map(scores.get, shown)]
         for name, scores in found.baselines.items()
+        if not differing
     ]
     header = ["Model", "Optimizer", "Folds" if found.folds else "Seeds"]
-    return Table(title, [*header, *map(metric_text, [found.metric, *shown])], rows)
+    header += map(metric_text, [found.metric, *shown])
+    header += [f"{metric_text(found.metric)} of {name}" for name in differing]
+    return Table(title, header, rows)
+
+
+def _differing_baselines(found: Comparison, cells: list[CellSummary]) -> list[str]:
+    """All of them, if rows read different data, as then no one row of baselines is right."""
+    alike = [
+        cell for cell in cells if not found.folds or cell.values.keys() == cells[0].values.keys()
+    ]
+    rounded = {tuple(round(value, 2) for value in cell.baselines.values()) for cell in alike}
+    return list(cells[0].baselines) if len(rounded) > 1 else []
 
 
 def conclusions(found: Comparison) -> list[str]:
