@@ -18,6 +18,7 @@ from pathlib import Path
 from swarmsum.models import Settings, Summarizer, setting
 
 NAME = "tests.toy_model:Toy"
+_OUTLIVING = []
 
 
 class ToySettings(Settings):
@@ -67,6 +68,14 @@ def misbehave(prefix=""):
         raise MemoryError
 
 
+def fragment_the_heap(model):
+    """Half a gigabyte, in pieces that lie between others which outlive the model."""
+    model.pieces = []
+    for _ in range(2**13):
+        model.pieces.append(b"x" * (2**16 + len(model.pieces)))
+        _OUTLIVING.append(bytearray(1000))
+
+
 class Toy(Summarizer):
     settings_class = ToySettings
 
@@ -79,6 +88,8 @@ class Toy(Summarizer):
         note("fit", settings.x, seed, len(train), os.getpid(), self.context.threads)
         print("a model may print")
         misbehave()
+        if armed("fragment"):
+            fragment_the_heap(self)
         if settings.x > settings.fails_above:
             raise RuntimeError("x is too high")
         best = (

@@ -54,6 +54,13 @@ def test_a_trial_that_always_kills_its_worker_fails_alone(run, toy):
     assert "after 2 attempt(s); its last worker was killed" in first["cause"]
 
 
+def test_a_trial_is_not_charged_for_the_memory_of_the_one_before(run, toy):
+    (toy / "fragment").touch()
+    large, small = (trial["usage"]["peak_memory_gb"] for trial in run("space.seconds=0.3"))
+    assert len({pid for _, _, _, pid, _ in events(toy, "fit")}) == 1
+    assert large - small == pytest.approx(0.5, abs=0.1)
+
+
 def test_a_trial_resumes_from_its_checkpoint_which_renews_its_attempts(run, toy, tmp_path):
     (toy / "at-4-die").touch()
     (toy / "at-7-die").touch()

@@ -25,6 +25,7 @@ from swarmsum.experiments.job import Job, execute
 from swarmsum.experiments.machine import Machine
 from swarmsum.experiments.registry import model_class
 from swarmsum.experiments.supervisor import Supervisor
+from swarmsum.experiments.workers.heap import Heap
 from swarmsum.models.base import Diverged, Verdict
 from swarmsum.models.devices import is_out_of_memory, release_gpu_memory
 
@@ -110,7 +111,7 @@ def _end_as_terminated() -> None:
 
 
 def main() -> None:
-    line = _Line()
+    line, heap = _Line(), Heap()
     warnings.formatwarning = lambda message, *details, **more: f"warning: {message}\n"
     with contextlib.suppress(OSError):  # If Linux must kill a process, it shouldn't be the driver.
         Path("/proc/self/oom_score_adj").write_text("1000")
@@ -121,6 +122,7 @@ def main() -> None:
                 model_class(order["import"]).warm_up()
         else:
             line.tell(**_reply_to(order, line))
+            heap.release()
         if line.is_ending:
             _end_as_terminated()
 
